@@ -1,0 +1,1 @@
+"""Find high-risk patient subgroups and see what any case-management capacity buys."""

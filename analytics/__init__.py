@@ -1,0 +1,1 @@
+"""Statistics on cohorts. Pure: no Dash, no disk."""

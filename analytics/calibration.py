@@ -1,0 +1,64 @@
+"""Whether predicted risks agree with what happened."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import wilson
+from impactibility.analytics.values import Floats, Mask
+
+
+@dataclass(frozen=True)
+class HosmerLemeshow:
+    groups: int
+    statistic: float
+    df: int
+    p: float
+
+
+def require_probabilities(risks: Floats) -> None:
+    if not ((risks >= 0) & (risks <= 1)).all():
+        raise NotEstimable(
+            "This score is not a probability from 0 to 1 for every patient, so it can rank them "
+            "but cannot be compared with observed risks."
+        )
+
+
+def calibration_table(risks: Floats, events: Mask, *, groups: int = 10) -> pd.DataFrame:
+    """Predicted and observed risk in bands cut at the quantiles, closed on the right.
+
+    Tied patients stay together, so fewer bands than `groups` may be formed.
+    """
+    require_probabilities(risks)
+    band = np.searchsorted(np.quantile(risks, np.arange(1, groups) / groups), risks)
+    formed = np.bincount(band) > 0
+    n, hits, predicted = (np.bincount(band, weights)[formed] for weights in (None, events, risks))
+    low, high = wilson(hits, n)
+    return pd.DataFrame(
+        {
+            "n": n,
+            "events": hits.astype(int),
+            "predicted": predicted / n,
+            "observed": hits / n,
+            "low": low,
+            "high": high,
+        }
+    )
+
+
+def hosmer_lemeshow(risks: Floats, events: Mask, *, groups: int = 10) -> HosmerLemeshow:
+    """The test on `calibration_table`'s bands, with (bands formed − 2) degrees of freedom."""
+    bands = calibration_table(risks, events, groups=groups)
+    if len(bands) < 3:
+        raise NotEstimable(
+            f"Tied risks leave {len(bands)} of the {groups} groups, and the test needs three."
+        )
+    variance = bands.n * bands.predicted * (1 - bands.predicted)
+    if not (variance > 0).all():
+        raise NotEstimable("One group has a predicted risk of exactly 0% or 100%.")
+    statistic = float(((bands.events - bands.n * bands.predicted) ** 2 / variance).sum())
+    df = len(bands) - 2
+    return HosmerLemeshow(len(bands), statistic, df, float(chdtrc(df, statistic)))

@@ -1,0 +1,189 @@
+"""From a patient table to the cohort that every statistic is computed on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import bits
+from impactibility.analytics.bits import Bits
+from impactibility.analytics.clauses import Clause
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.table import FunnelStep, PatientTable
+from impactibility.analytics.values import Mask, Value
+
+
+class Selection(Value):
+    """Who is included, and what is predicted from what. `None` takes the table's default."""
+
+    criteria: tuple[Clause, ...] = ()
+    outcome: str | None = None
+    conditions: tuple[str, ...] | None = None
+    predictors: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The patients who meet a selection, in order of id.
+
+    `subset` is free: it shares its parent's packed columns and only narrows `rows`. So a set of
+    `Bits` is valid for a cohort and all its subsets, while arrays (`events`, `column`, `mask`)
+    have one entry for each patient of this cohort alone.
+    """
+
+    table: PatientTable
+    outcome: str | None
+    conditions: tuple[str, ...]
+    predictors: tuple[str, ...]
+    funnel: tuple[FunnelStep, ...]
+    rows: Bits
+    _packed: dict[Clause, Bits] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def size(self) -> int:
+        return bits.count(self.rows)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.table.labels
+
+    @property
+    def ids(self) -> pd.Series:
+        return self.column(self.table.id)
+
+    def column(self, name: str) -> pd.Series:
+        values = self.table.frame[self.table.find(name)]
+        return values if self._is_whole else values.take(self._positions).reset_index(drop=True)
+
+    @cached_property
+    def events(self) -> Mask:
+        return self.mask(self.with_event)
+
+    @cached_property
+    def with_event(self) -> Bits:
+        if self.outcome is None:
+            raise NotEstimable(
+                "These patients have no outcome, so they can be scored but nothing can be fitted "
+                "or checked on them. Choose an outcome column, or use an earlier period."
+            )
+        return self.where(Clause(column=self.outcome))
+
+    @cached_property
+    def event_count(self) -> int:
+        return bits.count(self.with_event)
+
+    @property
+    def prevalence(self) -> float:
+        return self.event_count / self.size
+
+    def where(self, *clauses: Clause) -> Bits:
+        """The patients of this cohort for whom every clause holds."""
+        return reduce(np.bitwise_and, map(self._pack, clauses), self.rows)
+
+    def subset(self, chosen: Bits) -> "Cohort":
+        return replace(self, rows=self.rows & chosen)
+
+    def mask(self, chosen: Bits) -> Mask:
+        everyone = bits.unpack(chosen, len(self.table.frame))
+        return everyone if self._is_whole else everyone[self._positions]
+
+    def pack(self, mask: Mask) -> Bits:
+        """The inverse of `mask`."""
+        if self._is_whole:
+            return bits.pack(mask)
+        everyone = np.zeros(len(self.table.frame), dtype=bool)
+        everyone[self._positions] = mask
+        return bits.pack(everyone)
+
+    def require_both_outcomes(self) -> None:
+        if self.event_count in (0, self.size):
+            who = "All" if self.event_count else "None"
+            raise NotEstimable(
+                f"{who} of these patients had the outcome '{self.outcome}', so there is nothing "
+                "to tell apart. Widen the criteria or choose another outcome."
+            )
+
+    @property
+    def _is_whole(self) -> bool:
+        return self.size == len(self.table.frame)
+
+    @cached_property
+    def _positions(self) -> np.ndarray:
+        return np.flatnonzero(bits.unpack(self.rows, len(self.table.frame)))
+
+    def _pack(self, clause: Clause) -> Bits:
+        if (packed := self._packed.get(clause)) is None:
+            values = self.table.frame[self.table.find(clause.column)]
+            packed = self._packed[clause] = bits.pack(clause.holds(values))
+        return packed
+
+
+def build_cohort(
+    table: PatientTable, selection: Selection | None = None, *, scoring: bool = False
+) -> Cohort:
+    """Apply the criteria in order, then drop patients whose outcome is unknown.
+
+    With `scoring`, the outcome is not looked for: the cohort is there to be ranked.
+    """
+    selection = selection or Selection()
+    outcome = None if scoring else _outcome(table, selection.outcome)
+    funnel, kept = attrition(table, selection.criteria, outcome)
+    if not funnel[-1].remaining:
+        step = next(step for step in funnel if not step.remaining)
+        raise InputError(f"The cohort is empty: no patient is left after '{step.label}'.")
+    conditions = _inputs(table, selection.conditions, table.named("condition"), outcome)
+    for name in conditions:
+        if not pd.api.types.is_bool_dtype(table.frame[name]):
+            raise InputError(f"Column '{name}' is not yes/no, so it cannot be a condition.")
+    predictors = _inputs(table, selection.predictors, conditions + measures(table), outcome)
+    if not kept.all():
+        table = replace(table, frame=table.frame[kept].reset_index(drop=True))
+    rows = bits.pack(np.ones(len(table.frame), dtype=bool))
+    return Cohort(table, outcome, conditions, predictors, funnel, rows)
+
+
+def attrition(
+    table: PatientTable, criteria: Sequence[Clause], outcome: str | None
+) -> tuple[tuple[FunnelStep, ...], Mask]:
+    """The funnel, and which of the table's patients reach the end of it."""
+    kept = np.ones(len(table.frame), dtype=bool)
+    funnel = list(table.funnel) or [FunnelStep(label="Patients in the data", remaining=len(kept))]
+    for clause in criteria:
+        kept &= clause.holds(table.frame[table.find(clause.column)])
+        funnel.append(FunnelStep(label=clause.describe(table.labels), remaining=int(kept.sum())))
+    if outcome is not None:
+        kept &= table.frame[outcome].notna().to_numpy()
+        if (known := int(kept.sum())) < funnel[-1].remaining:
+            funnel.append(FunnelStep(label="Outcome recorded", remaining=known))
+    return tuple(funnel), kept
+
+
+def measures(table: PatientTable) -> tuple[str, ...]:
+    """The attributes that are numbers, such as age and prior admissions."""
+    return tuple(name for name in table.named("attribute") if table.frame[name].dtype.kind in "iuf")
+
+
+def _outcome(table: PatientTable, chosen: str | None) -> str | None:
+    if chosen is None:
+        outcomes = table.named("outcome")
+        preventable = (name for name in outcomes if "prevent" in name.lower())
+        return next(preventable, outcomes[0] if outcomes else None)
+    name = table.find(chosen)
+    if not pd.api.types.is_bool_dtype(table.frame[name]):
+        raise InputError(f"Column '{name}' is not yes/no, so it cannot be the outcome.")
+    return name
+
+
+def _inputs(
+    table: PatientTable, chosen: Sequence[str] | None, default: Sequence[str], outcome: str | None
+) -> tuple[str, ...]:
+    if chosen is None:
+        return tuple(name for name in default if name != outcome)
+    names = tuple(dict.fromkeys(map(table.find, chosen)))
+    for name in names:
+        if name in (outcome, table.id):
+            role = "outcome" if name == outcome else "patient id"
+            raise InputError(f"Column '{name}' is the {role}, so it cannot be used to predict.")
+    return names

@@ -1,0 +1,84 @@
+"""The small-count rule (CMS): no count from 1 to 10 is shown, nor figures that would give one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from impactibility.analytics.tally import Tally
+from impactibility.analytics.values import Mask
+
+LARGEST_HIDDEN = 10
+HIDDEN = "hidden"
+EXPLANATION = (
+    f"Counts from 1 to {LARGEST_HIDDEN} are hidden, with any figure they could be worked out from."
+)
+
+
+def is_small(counts: ArrayLike) -> Mask:
+    values = np.asarray(counts, dtype=float)
+    return (values > 0) & (values <= LARGEST_HIDDEN)
+
+
+def protect(
+    table: pd.DataFrame,
+    counts: Sequence[ArrayLike],
+    columns: Sequence[str],
+    *,
+    total_known: bool = True,
+) -> pd.DataFrame:
+    """Blank `columns` (to NaN) in each row where any of `counts` is small.
+
+    Pass every count that a row gives away, such as its events and its patients without one.
+    Where rows add up to a known total, more are blanked until subtraction gives nothing small.
+    """
+    cells = np.array(counts, dtype=float)
+    hidden = is_small(cells).any(axis=0)
+    if total_known and hidden.any():
+        sizes = cells.sum(axis=0)
+        for row in np.argsort(sizes, kind="stable"):
+            if hidden.sum() > 1 and not is_small(cells[:, hidden].sum(axis=1)).any():
+                break
+            hidden[row] |= sizes[row] > 0
+    return blank(table, hidden, columns)
+
+
+def blank(table: pd.DataFrame, rows: Mask, columns: Sequence[str]) -> pd.DataFrame:
+    return table.assign(**{name: table[name].mask(rows) for name in columns})
+
+
+def safe_steps(steps: Sequence[ArrayLike], *, never_alone: Mask | None = None) -> Mask:
+    """After which steps a running total may be shown, so that no two differ by a small count.
+
+    The last always may. `never_alone` marks steps that would give a count away if the totals
+    on both sides of them were shown.
+    """
+    totals = np.cumsum(np.array(steps, dtype=float), axis=1).T.tolist()
+    shown = np.zeros(len(totals), dtype=bool)
+
+    def safe(after: int, end: int) -> bool:
+        if never_alone is not None and end == after + 1 and never_alone[end]:
+            return False
+        before = totals[after] if after >= 0 else [0.0] * len(steps)
+        return not any(
+            0 < b - a <= LARGEST_HIDDEN for a, b in zip(before, totals[end], strict=True)
+        )
+
+    previous, last = -1, len(totals) - 1
+    for end in range(last):
+        if safe(previous, end) and safe(end, last):
+            shown[end], previous = True, end
+    shown[last:] = True
+    return shown
+
+
+def protect_tally(tally: Tally) -> Tally:
+    """Merge neighbouring groups, so that comparing cut-offs reveals no small count."""
+    # An individual score has a group for each patient; a thousand bands lose nothing visible.
+    ends = np.unique(np.linspace(0, len(tally.patients), 1001).round().astype(int))
+    patients, events = np.diff(tally.enrolled[ends]), np.diff(tally.captured[ends])
+    ends = ends[np.concatenate([[True], safe_steps([events, patients - events])])]
+    return Tally(
+        np.diff(tally.enrolled[ends]).astype(int), np.diff(tally.captured[ends]).astype(int)
+    )

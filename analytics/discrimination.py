@@ -1,0 +1,67 @@
+"""AUC with DeLong's interval and paired test, from one sort of each score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95, Estimate
+from impactibility.analytics.tally import Tally
+from impactibility.analytics.values import Floats, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """DeLong's components: each patient's share of the other class that is ranked as it should be.
+
+    Both arrays average to the AUC. Higher scores are taken as riskier, so a score that ranks
+    backwards has an AUC under 0.5.
+    """
+
+    of_events: Floats
+    of_others: Floats
+
+    @classmethod
+    def of(cls, scores: Floats, events: Mask) -> "Placements":
+        event_count = int(np.count_nonzero(events))
+        if min(event_count, len(events) - event_count) < 2:
+            raise NotEstimable(
+                "An AUC needs at least two patients with the outcome and two without."
+            )
+        order = np.argsort(scores)
+        ranked, hit = scores[order], events[order]
+        starts = np.flatnonzero(np.concatenate([[True], ranked[1:] != ranked[:-1]]))
+        tied = np.diff(starts, append=len(scores))
+        hits = np.add.reduceat(hit, starts, dtype=np.int64)
+        others_below = (np.cumsum(tied - hits) - (tied - hits) / 2) / (len(events) - event_count)
+        events_above = 1 - (np.cumsum(hits) - hits / 2) / event_count
+        placed = np.empty(len(scores))
+        placed[order] = np.where(hit, np.repeat(others_below, tied), np.repeat(events_above, tied))
+        return cls(placed[events], placed[~events])
+
+    @property
+    def standard_error(self) -> float:
+        classes = (self.of_events, self.of_others)
+        return float(np.sqrt(sum(part.var(ddof=1) / len(part) for part in classes)))
+
+    @property
+    def auc(self) -> Estimate:
+        auc, margin = float(self.of_events.mean()), Z95 * self.standard_error
+        return Estimate(auc, max(0.0, auc - margin), min(1.0, auc + margin))
+
+
+def paired_test(first: Placements, second: Placements) -> tuple[float, float]:
+    """DeLong's z and two-sided p for first minus second, on the same patients."""
+    difference = Placements(first.of_events - second.of_events, first.of_others - second.of_others)
+    gap, error = float(difference.of_events.mean()), difference.standard_error
+    z = gap / error if error else float(np.copysign(np.inf, gap)) if gap else 0.0
+    return z, float(2 * ndtr(-abs(z)))
+
+
+def roc_curve(tally: Tally, *, points: int = 200) -> tuple[Floats, Floats]:
+    """False and true positive rates, thinned to at most `points` corners."""
+    corners = np.unique(np.linspace(0, len(tally.patients), points).round().astype(int))
+    captured = tally.captured[corners]
+    others = tally.enrolled[corners] - captured
+    return others / others[-1], captured / captured[-1]

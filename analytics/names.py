@@ -1,0 +1,35 @@
+"""Plain names for columns, so that pages show 'Chronic kidney disease' and not 'CKD'."""
+
+import re
+
+_KNOWN = {
+    "ad": "Alzheimer's disease",
+    "af": "Atrial fibrillation",
+    "asth": "Asthma",
+    "can": "Cancer",
+    "chd": "Coronary heart disease",
+    "ckd": "Chronic kidney disease",
+    "copd": "COPD",
+    "cvd": "Cerebrovascular disease",
+    "dd": "Depression",
+    "dm": "Diabetes",
+    "hf": "Heart failure",
+    "ht": "Hypothyroidism",
+    "rub": "Resource utilisation band",
+}
+_GAPS = {"gap": "with a medication gap", "nogap": "with no medication gap"}
+
+
+def plain_name(column: str) -> str:
+    """The Veneto study's abbreviations spelled out; any other name with its underscores gone."""
+    stem, _, suffix = column.rpartition("_")
+    if stem and suffix.lower() in _GAPS:
+        return f"{plain_name(stem)} {_GAPS[suffix.lower()]}"
+    words = re.sub(r"_+", " ", column).strip() or column
+    return _KNOWN.get(column.lower(), words[:1].upper() + words[1:])
+
+
+def mid_sentence(name: str) -> str:
+    """'Diabetes' becomes 'diabetes'; 'COPD' and "Alzheimer's disease" keep their capitals."""
+    first = name.partition(" ")[0]
+    return name if first.endswith("'s") or not first[1:].islower() else name[0].lower() + name[1:]

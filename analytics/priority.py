@@ -1,0 +1,104 @@
+"""The Veneto study's Table 1, and how far its order can be trusted. All counts are observed."""
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import bits, disclosure
+from impactibility.analytics.capacity import measures
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import wilson
+from impactibility.analytics.progress import track
+from impactibility.analytics.rankings.base import Method, SubgroupList
+from impactibility.analytics.splits import FOLDS, splits
+
+OWN_COLUMNS = ("n", "events", "share", "support", "ppv", "ppv_low", "ppv_high", "lift")
+RUNNING_COLUMNS = (
+    *("enrolled", "enrolled_share", "captured", "sensitivity", "specificity"),
+    *("cum_ppv", "npv", "auc", "cum_lift"),
+)
+
+
+def priority_table(cohort: Cohort, ranking: SubgroupList) -> pd.DataFrame:
+    """Each subgroup by itself, then the effect of enrolling it with all those above it.
+
+    `ppv` is the rule's confidence. `auc` is (sensitivity + specificity) / 2.
+    """
+    holders = (cohort.where(*subgroup.clauses) for subgroup in ranking.subgroups)
+    counted = [(bits.count(held), bits.count(held & cohort.with_event)) for held in holders]
+    n, events = np.array(counted, dtype=int).reshape(-1, 2).T
+    tally = ranking.tally(cohort)
+    enrolled, captured = tally.enrolled[1:-1], tally.captured[1:-1]
+    own = measures(n, events, patients=cohort.size, events=cohort.event_count)
+    running = measures(enrolled, captured, patients=cohort.size, events=cohort.event_count)
+    low, high = wilson(events, n)
+    return pd.DataFrame(
+        {
+            "subgroup": ranking.codes()[:-1],
+            "n": n,
+            "events": events,
+            "share": n / cohort.size,
+            "support": events / cohort.size,
+            "ppv": own["ppv"],
+            "ppv_low": low,
+            "ppv_high": high,
+            "lift": own["lift"],
+            "enrolled": enrolled.astype(int),
+            "enrolled_share": enrolled / cohort.size,
+            "captured": captured.astype(int),
+            "sensitivity": running["sensitivity"],
+            "specificity": running["specificity"],
+            "cum_ppv": running["ppv"],
+            "npv": running["npv"],
+            "auc": (running["sensitivity"] + running["specificity"]) / 2,
+            "cum_lift": running["lift"],
+        }
+    )
+
+
+def protect_priority_table(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
+    """Apply the small-count rule to a whole `priority_table`.
+
+    A small subgroup loses its size as well: its rank brackets its PPV, which would give its events.
+    """
+    totals = np.array([[cohort.event_count], [cohort.size - cohort.event_count]])
+    own = np.array([table.events, table.n - table.events])
+    running = np.array([table.captured, table.enrolled - table.captured])
+    added = np.diff(running, prepend=0, append=totals)
+    small = disclosure.is_small([*own, *(totals - own)]).any(axis=0)
+    # Own counts less added ones are the overlap with the subgroups above.
+    telling = small | disclosure.is_small(own - added[:, :-1]).any(axis=0)
+    shown = disclosure.safe_steps(list(added), never_alone=np.append(telling, False))[:-1]
+    return disclosure.blank(disclosure.blank(table, small, OWN_COLUMNS), ~shown, RUNNING_COLUMNS)
+
+
+def rank_stability(cohort: Cohort, method: Method, ranking: SubgroupList) -> pd.DataFrame:
+    """Each subgroup's rank when the method is refitted on resamples: median, and 5th to 95th centile.
+
+    Resamples are random halves, whose scatter around the whole cohort matches the cohort's own
+    sampling error. `listed` is the share of them in which the subgroup was found at all.
+    """
+    row_of = {subgroup.clauses: row for row, subgroup in enumerate(ranking.subgroups)}
+    rounds = method.rounds(cohort.size)
+    quarters = [test.rows for _, test in splits(cohort, rounds=rounds)]
+    ranks = np.full((len(quarters), len(row_of)), np.nan)
+    for index in track(range(len(quarters)), "Ranking resamples"):
+        partner = index - index % FOLDS + (index + 1) % FOLDS
+        try:
+            refitted = method.fit(cohort.subset(quarters[index] | quarters[partner]))
+        except NotEstimable:
+            continue
+        assert isinstance(refitted, SubgroupList)
+        for rank, subgroup in enumerate(refitted.subgroups, 1):
+            if subgroup.clauses in row_of:
+                ranks[index, row_of[subgroup.clauses]] = rank
+    found = pd.DataFrame(ranks)
+    spread = found.quantile([0.05, 0.5, 0.95], interpolation="nearest").T
+    spread.columns = ["best", "median", "worst"]
+    return spread.assign(subgroup=ranking.codes()[:-1], listed=found.notna().mean())
+
+
+def overlap(cohort: Cohort, ranking: SubgroupList, *, top: int = 15) -> np.ndarray:
+    """Patients shared by each pair of the first subgroups; the diagonal is their size."""
+    held = np.stack([cohort.where(*subgroup.clauses) for subgroup in ranking.subgroups[:top]])
+    return np.array([bits.count_each(held & row) for row in held])

@@ -1,0 +1,117 @@
+"""What every ranking offers, so that all go through the same validation and capacity code."""
+
+from abc import abstractmethod
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from impactibility.analytics import bits
+from impactibility.analytics.bits import Bits
+from impactibility.analytics.clauses import Subgroup
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.tally import Tally
+from impactibility.analytics.values import Floats, Value
+
+NO_SUBGROUP = "No listed subgroup"
+
+
+class Ranking(Value):
+    """Something fitted on a cohort that scores any patients, and says why."""
+
+    kind: str
+
+    @abstractmethod
+    def risk(self, cohort: Cohort) -> Floats:
+        """Each patient's chance of the outcome. An imported score stays on its own scale."""
+
+    @abstractmethod
+    def reasons(self, cohort: Cohort) -> list[str]:
+        """Why each patient ranks where they do, in plain words."""
+
+    def priority(self, cohort: Cohort) -> Floats:
+        """Higher is enrolled first, and equal values are tied. Never NaN."""
+        return self.risk(cohort)
+
+    def tally(self, cohort: Cohort) -> Tally:
+        return Tally.of(self.priority(cohort), cohort.events)
+
+
+class Method(Value):
+    """A way to fit a ranking, with its settings."""
+
+    kind: str
+    title: ClassVar[str]
+    by_subgroup: ClassVar[bool] = False
+
+    @abstractmethod
+    def fit(self, cohort: Cohort) -> Ranking: ...
+
+    @classmethod
+    def offered(cls, cohort: Cohort) -> list[Self]:
+        """The ready-made choices that suit this cohort."""
+        return [cls.model_validate({})]
+
+    def describe(self, cohort: Cohort) -> str:
+        return self.title
+
+    def at(self, share: float) -> Self:
+        """The method to use when this share of the cohort will be enrolled."""
+        return self
+
+    def rounds(self, patients: int) -> int:
+        """How many rounds of four 75/25 splits it is worth refitting for."""
+        return 25
+
+
+class SubgroupList(Ranking):
+    """Subgroups in order of priority. A patient belongs to the first that they match."""
+
+    kind: str = "subgroups"
+    subgroups: tuple[Subgroup, ...]
+    risk_otherwise: float
+
+    def members(self, cohort: Cohort) -> list[Bits]:
+        """The patients of each subgroup, and last those who match none."""
+        left, members = cohort.rows, []
+        for subgroup in self.subgroups:
+            members.append(cohort.where(*subgroup.clauses) & left)
+            left = left ^ members[-1]
+        return [*members, left]
+
+    def position(self, cohort: Cohort) -> NDArray[np.int32]:
+        """Each patient's index into `members`."""
+        position = np.zeros(cohort.size, dtype=np.int32)
+        for index, members in enumerate(self.members(cohort)):
+            if index and members.any():
+                position[cohort.mask(members)] = index
+        return position
+
+    def codes(self) -> list[str]:
+        return [*(subgroup.code for subgroup in self.subgroups), NO_SUBGROUP]
+
+    def names(self, cohort: Cohort) -> list[str]:
+        return [*(subgroup.describe(cohort.labels) for subgroup in self.subgroups), NO_SUBGROUP]
+
+    def risk(self, cohort: Cohort) -> Floats:
+        risks = np.array([*(subgroup.risk for subgroup in self.subgroups), self.risk_otherwise])
+        return risks[self.position(cohort)]
+
+    def priority(self, cohort: Cohort) -> Floats:
+        return -self.position(cohort).astype(float)
+
+    def reasons(self, cohort: Cohort) -> list[str]:
+        reasons = [
+            f"{subgroup.describe(cohort.labels)}: priority {rank}, group risk {subgroup.risk:.0%}"
+            for rank, subgroup in enumerate(self.subgroups, 1)
+        ]
+        reasons.append("In no listed subgroup: places were left after all of them")
+        return [reasons[index] for index in self.position(cohort).tolist()]
+
+    def tally(self, cohort: Cohort) -> Tally:
+        """One entry for each of `members`, empty ones too."""
+        members = self.members(cohort)
+        return Tally(
+            np.array([bits.count(group) for group in members]),
+            np.array([bits.count(group & cohort.with_event) for group in members]),
+        )

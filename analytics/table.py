@@ -1,0 +1,66 @@
+"""A checked patient table: one row per patient, and a role for each column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from impactibility.analytics.errors import no_such_column
+from impactibility.analytics.names import plain_name
+from impactibility.analytics.values import Value
+
+Role = Literal["id", "condition", "outcome", "score", "attribute"]
+
+
+class Column(Value):
+    name: str
+    role: Role
+    label: str = ""
+
+
+class FunnelStep(Value):
+    """How many patients remain after one criterion."""
+
+    label: str
+    remaining: int
+
+
+@dataclass(frozen=True, eq=False)
+class PatientTable:
+    """`frame` is typed by role.
+
+    The id is text, unique and sorted, so the order of a file's rows never reaches a result.
+    Conditions are `bool`; outcomes are nullable `boolean`; scores are `float64`; an attribute
+    is a number, a `category`, a nullable `boolean` or a date. `funnel` holds the steps that led
+    to these rows, and `notes` what the user should know about how they were read.
+    """
+
+    frame: pd.DataFrame
+    columns: tuple[Column, ...]
+    funnel: tuple[FunnelStep, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.frame[self.id].is_monotonic_increasing:
+            object.__setattr__(self, "frame", self.frame.sort_values(self.id, ignore_index=True))
+
+    @property
+    def id(self) -> str:
+        return self.named("id")[0]
+
+    def named(self, *roles: Role) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.role in roles)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return {column.name: column.label or plain_name(column.name) for column in self.columns}
+
+    def find(self, name: str) -> str:
+        """The column's name as the table spells it: letter case is ignored."""
+        if name in self.labels:
+            return name
+        for known in self.labels:
+            if known.casefold() == name.casefold():
+                return known
+        raise no_such_column(name, self.labels)

@@ -1,0 +1,35 @@
+"""The `impactibility` command. Each public module here adds its commands with `register(app)`.
+
+Modules import the heavy libraries inside their commands, so that `--help` is instant.
+"""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from impactibility.analytics.errors import InputError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Find high-risk subgroups and see what any case-management capacity buys. "
+        "With no command, serves the dashboard and opens it.",
+        add_completion=False,
+        rich_markup_mode=None,
+        # A traceback's local variables would be patients' data.
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for module in iter_modules(__path__):
+        if not module.name.startswith("_"):
+            import_module(f"{__name__}.{module.name}").register(app)
+    return app
+
+
+def main() -> None:
+    try:
+        build()(args=sys.argv[1:] or ["serve"], prog_name="impactibility")
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")

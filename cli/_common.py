@@ -1,0 +1,56 @@
+"""Options and output that commands share."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+FileArgument = Annotated[Path, typer.Argument(help="A table with one row per patient.")]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+OutcomeOption = Annotated[str, typer.Option(help="The outcome column.")]
+IdOption = Annotated[str, typer.Option("--id", help="The patient id column.")]
+ConditionsOption = Annotated[
+    str | None,
+    typer.Option(help="Condition columns, comma-separated. [default: the yes/no columns]"),
+]
+WorkspaceOption = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="IMPACTIBILITY_WORKSPACE",
+        help="The folder for data, accounts and results. [default: your user data folder]",
+    ),
+]
+
+
+def split_list(text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
+
+
+def say(message: str) -> None:
+    """Progress and notes go to stderr, so that stdout holds only the result."""
+    print(message, file=sys.stderr)
+
+
+def print_table(table: "pd.DataFrame", output: Format) -> None:
+    if output is Format.csv:
+        from impactibility.reports.tables import to_csv
+
+        sys.stdout.write(to_csv(table).decode("utf-8-sig"))
+    elif output is Format.json:
+        print(table.to_json(orient="records", double_precision=15, date_format="iso"))
+    elif table.empty:
+        print(" ".join(table.columns))
+    else:
+        print(table.to_string(index=False, na_rep="", float_format="{:.4g}".format))

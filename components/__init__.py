@@ -1,0 +1,1 @@
+"""Figures, cards and grids: values in, components out."""

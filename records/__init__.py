@@ -1,0 +1,1 @@
+"""Reading users' files, code lists, and routine records to a patient table."""

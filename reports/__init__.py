@@ -1,0 +1,1 @@
+"""Decks, documents and workbooks."""

@@ -1,0 +1,1 @@
+"""All that is stored or cached, and who may see it."""
