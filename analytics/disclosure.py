@@ -21,6 +21,11 @@ def is_small(counts: ArrayLike) -> Mask:
     return (values > 0) & (values <= LARGEST_HIDDEN)
 
 
+def any_small(counts: ArrayLike) -> Mask:
+    """For each patient group, whether any of its counts (one array for each kind) is small."""
+    return np.asarray(is_small(counts).any(axis=0))
+
+
 def protect(
     table: pd.DataFrame,
     counts: Sequence[ArrayLike],
@@ -34,7 +39,7 @@ def protect(
     Where rows add up to a known total, more are blanked until subtraction gives nothing small.
     """
     cells = np.array(counts, dtype=float)
-    hidden = is_small(cells).any(axis=0)
+    hidden = any_small(cells)
     if total_known and hidden.any():
         sizes = cells.sum(axis=0)
         for row in np.argsort(sizes, kind="stable"):

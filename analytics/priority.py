@@ -65,15 +65,15 @@ def protect_priority_table(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     own = np.array([table.events, table.n - table.events])
     running = np.array([table.captured, table.enrolled - table.captured])
     added = np.diff(running, prepend=0, append=totals)
-    small = disclosure.is_small([*own, *(totals - own)]).any(axis=0)
+    small = disclosure.any_small([*own, *(totals - own)])
     # Own counts less added ones are the overlap with the subgroups above.
-    telling = small | disclosure.is_small(own - added[:, :-1]).any(axis=0)
+    telling = small | disclosure.any_small(own - added[:, :-1])
     shown = disclosure.safe_steps(list(added), never_alone=np.append(telling, False))[:-1]
     return disclosure.blank(disclosure.blank(table, small, OWN_COLUMNS), ~shown, RUNNING_COLUMNS)
 
 
 def rank_stability(cohort: Cohort, method: Method, ranking: SubgroupList) -> pd.DataFrame:
-    """Each subgroup's rank when the method is refitted on resamples: median, and 5th to 95th centile.
+    """Each subgroup's rank across resamples: the median, and the 5th to 95th centile.
 
     Resamples are random halves, whose scatter around the whole cohort matches the cohort's own
     sampling error. `listed` is the share of them in which the subgroup was found at all.

@@ -34,7 +34,7 @@ def splits(cohort: Cohort, *, rounds: int = 25, seed: int = 0) -> Iterator[tuple
 
 
 def _deal(patients: int, rng: np.random.Generator) -> np.ndarray:
-    """Equal quarters at random. Mending independent draws is quicker than a shuffle, and as even."""
+    """Equal quarters at random. Evening out independent draws is quicker than a shuffle."""
     dealt = rng.integers(FOLDS, size=patients, dtype=np.uint8)
     wanted = patients // FOLDS + (rng.permutation(FOLDS) < patients % FOLDS)
     surplus = np.array([np.count_nonzero(dealt == fold) for fold in range(FOLDS)]) - wanted
