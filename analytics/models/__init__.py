@@ -1,0 +1,1 @@
+"""Individual risk models: fitting them, explaining them and assessing any ranking."""

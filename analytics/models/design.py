@@ -1,0 +1,129 @@
+"""A cohort's predictors as a matrix of full rank, with the reason for whatever is left out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models.terms import RAREST_LEVEL, Predictor, Term
+from impactibility.analytics.values import Floats, Mask, Value
+
+MOST_TERMS = 1000
+_BLOCK = 4096
+# The share of a term's variance that earlier terms must leave unexplained.
+_OWN_VARIANCE = 1e-9
+
+
+class Design(Value):
+    """`notes` name what was left out, and why. There is no intercept column."""
+
+    predictors: tuple[Predictor, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def terms(self) -> list[tuple[Predictor, Term]]:
+        return [(predictor, term) for predictor in self.predictors for term in predictor.terms]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """For each term, its predictor's number."""
+        sizes = [len(predictor.terms) for predictor in self.predictors]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def names(self, labels: Mapping[str, str]) -> list[str]:
+        return [p.describe(term, labels.get(p.column, p.column)) for p, term in self.terms]
+
+    def columns(self, cohort: Cohort) -> Iterator[np.ndarray]:
+        for predictor in self.predictors:
+            yield from predictor.values(cohort)
+
+    def matrix(self, cohort: Cohort) -> Floats:
+        """A row for each patient and a column for each term."""
+        matrix = np.empty((cohort.size, len(self.terms)), order="F")
+        for index, values in enumerate(self.columns(cohort)):
+            matrix[:, index] = values
+        return matrix
+
+    def keeping(self, kept: Mask, *notes: str) -> "Design":
+        predictors = (
+            predictor.changed(terms=tuple(compress(predictor.terms, kept[self.owners == number])))
+            for number, predictor in enumerate(self.predictors)
+        )
+        return Design(predictors=tuple(p for p in predictors if p.terms), notes=self.notes + notes)
+
+    def cautions(self, cohort: Cohort) -> list[str]:
+        """What had to be assumed to score these patients."""
+        return [
+            f"{cohort.labels[cohort.table.find(p.column)]} is missing, or new to the model, for "
+            "some patients. They are scored as if it were "
+            f"{p.levels[0] if p.levels else format(p.typical, '.3g')}, the typical value."
+            for p in self.predictors
+            if p.guessed(cohort).any()
+        ]
+
+
+def encode(cohort: Cohort, columns: Sequence[str] | None = None) -> tuple[Design, Floats]:
+    """Learn the design from `columns` (default: the cohort's predictors), and build its matrix.
+
+    A missing number takes the mean and gets an indicator. A category gets an indicator for each
+    level but its commonest; rare and missing levels share one.
+    """
+    names = cohort.predictors if columns is None else map(cohort.table.find, columns)
+    learnt = [Predictor.learn(cohort, name) for name in names]
+    notes = tuple(
+        f"{cohort.labels[p.column]} is left out: it has no two categories to compare, "
+        f"counting those of under {RAREST_LEVEL} patients as one."
+        for p in learnt
+        if not p.terms
+    )
+    return full_rank(Design(predictors=tuple(p for p in learnt if p.terms), notes=notes), cohort)
+
+
+def full_rank(design: Design, cohort: Cohort) -> tuple[Design, Floats]:
+    """Drop each term that is constant, or that earlier terms add up to."""
+    if len(design.terms) > MOST_TERMS:
+        raise InputError(
+            f"These predictors make {len(design.terms):,} terms, and a model can have "
+            f"{MOST_TERMS:,}. Choose fewer, or fewer with many categories."
+        )
+    matrix = design.matrix(cohort)
+    varies = np.ptp(matrix, axis=0) > 0
+    kept = _independent(scatter(matrix), varies)
+    if kept.all():
+        return design, matrix
+    notes = [
+        f"{name} is left out: "
+        + ("it repeats what other predictors say." if varied else "it is the same for everyone.")
+        for name, varied in compress(zip(design.names(cohort.labels), varies, strict=True), ~kept)
+    ]
+    return design.keeping(kept, *notes), matrix.T[kept].T
+
+
+def centred_blocks(matrix: Floats, centre: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Runs of patients small enough to stay in the processor's cache, as a row of ones and then
+    a centred row for each term. The array is reused, so callers may overwrite it."""
+    buffer = np.empty((matrix.shape[1] + 1, min(_BLOCK, len(matrix))))
+    for start in range(0, len(matrix), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        block = buffer[:, : len(matrix[rows])]
+        block[0] = 1
+        np.subtract(matrix[rows].T, centre[:, None], out=block[1:])
+        yield rows, block
+
+
+def scatter(matrix: Floats) -> Floats:
+    """Sums of products about the means."""
+    blocks = centred_blocks(matrix, matrix.mean(axis=0))
+    return np.asarray(sum(block[1:] @ block[1:].T for _, block in blocks))
+
+
+def _independent(products: Floats, varies: Mask) -> Mask:
+    kept, left = varies.copy(), products.copy()
+    for term in np.flatnonzero(varies):
+        kept[term] = left[term, term] > _OWN_VARIANCE * products[term, term]
+        if kept[term]:
+            shared = left[term, term:]
+            left[term:, term:] -= np.outer(shared, shared / shared[0])
+    return kept

@@ -1,0 +1,79 @@
+"""Small decision trees as plain values, scored for many patients at once."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from impactibility.analytics.values import Floats, Value
+
+# The answers to all of a tree's questions fit in one byte, which then looks up its leaf.
+MOST_SPLITS = 8
+_BLOCK = 65_536
+
+
+class Split(Value):
+    """Patients whose term is over the threshold go `above`. A branch is a later split's number,
+    or counts on from the last split through the leaves."""
+
+    term: int = Field(ge=0)
+    threshold: float
+    below: int
+    above: int
+
+
+class Tree(Value):
+    """`values` are the mean log-odds added at each split, and then at each leaf."""
+
+    splits: tuple[Split, ...] = Field(max_length=MOST_SPLITS)
+    values: tuple[float, ...]
+
+    @model_validator(mode="after")
+    def _branches_lead_on(self) -> Self:
+        for number, split in enumerate(self.splits):
+            if not all(number < end < len(self.values) for end in (split.below, split.above)):
+                raise ValueError("each branch must lead to a later split or a leaf")
+        return self
+
+    def steps(self) -> Floats:
+        """For each split and each byte of answers, what passing that split adds."""
+        answers = np.arange(2 ** len(self.splits))
+        node, values = np.zeros_like(answers), np.array(self.values)
+        steps = np.zeros((len(self.splits), len(answers)))
+        for number, split in enumerate(self.splits):
+            branch = np.where(answers >> number & 1, split.above, split.below)
+            steps[number] = np.where(node == number, values[branch] - values[number], 0)
+            node = np.where(node == number, branch, node)
+        return steps
+
+
+def answers(
+    trees: Sequence[Tree], columns: Sequence[np.ndarray]
+) -> Iterator[tuple[slice, int, np.ndarray]]:
+    """For each run of patients and each tree's number, the patients' bytes of answers."""
+    questions = [[(split.term, split.threshold) for split in tree.splits] for tree in trees]
+    distinct = {question for asked in questions for question in asked}
+    for start in range(0, len(columns[0]), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        over = {(term, at): (columns[term][rows] > at).view(np.uint8) for term, at in distinct}
+        for number, asked in enumerate(questions):
+            byte = np.zeros(len(columns[0][rows]), dtype=np.uint8)
+            for question in reversed(asked):
+                byte += byte
+                byte += over[question]
+            yield rows, number, byte
+
+
+def from_nodes(nodes: np.ndarray) -> Tree:
+    """From scikit-learn's record array, in which a parent comes before its children."""
+    values = nodes["value"].copy()
+    inner = np.flatnonzero(nodes["is_leaf"] == 0)
+    for node in inner[::-1]:
+        children = [nodes["left"][node], nodes["right"][node]]
+        values[node] = np.average(values[children], weights=nodes["count"][children])
+    order = np.argsort(nodes["is_leaf"], kind="stable")
+    place = np.argsort(order).tolist()
+    fields = nodes[inner][["feature_idx", "num_threshold", "left", "right"]].tolist()
+    splits = (Split(term=t, threshold=at, below=place[b], above=place[a]) for t, at, b, a in fields)
+    return Tree(splits=tuple(splits), values=tuple(values[order]))

@@ -1,0 +1,77 @@
+"""Logistic regression on the cohort's predictors."""
+
+from collections.abc import Iterator
+from itertools import compress
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.models.base import RiskModel, require_enough
+from impactibility.analytics.models.design import Design, encode
+from impactibility.analytics.models.regression import fit_logistic
+from impactibility.analytics.rankings.base import Method
+from impactibility.analytics.values import Floats
+
+
+class LogisticModel(RiskModel):
+    """The intercept comes first, then a coefficient for each term of the design.
+
+    A published model has no `standard_errors`.
+    """
+
+    kind: str = "logistic"
+    coefficients: tuple[float, ...]
+    standard_errors: tuple[float, ...] | None = None
+
+    @model_validator(mode="after")
+    def _one_for_each_term(self) -> Self:
+        if len(self.coefficients) != len(self.design.terms) + 1:
+            raise ValueError("there must be an intercept and one coefficient for each term")
+        return self
+
+    @classmethod
+    def fitted(cls, cohort: Cohort, design: Design, matrix: Floats) -> Self:
+        require_enough(cohort, design, parameters=matrix.shape[1])
+        fit = fit_logistic(matrix, cohort.events)
+        if separated := list(compress(design.names(cohort.labels), fit.separated)):
+            note = (
+                f"Some patients' outcome follows with certainty from: {'; '.join(separated[:5])}. "
+                "An ordinary fit has no finite answer, so Firth's penalised one is used. Check "
+                "that nothing there was recorded after the outcome."
+            )
+            design = design.changed(notes=(*design.notes, note))
+        return cls(
+            design=design,
+            coefficients=tuple(fit.coefficients),
+            standard_errors=tuple(fit.standard_errors),
+        )
+
+    @property
+    def parameters(self) -> int | None:
+        return len(self.coefficients) if self.standard_errors else None
+
+    def logits(self, cohort: Cohort) -> Floats:
+        # Term by term, so that like patients tie exactly, which a matrix product does not promise.
+        logits, added = np.full(cohort.size, self.coefficients[0]), np.empty(cohort.size)
+        for weight, values in zip(self.coefficients[1:], self.design.columns(cohort), strict=True):
+            logits += np.multiply(values, weight, out=added)
+        return logits
+
+    def contributions(self, cohort: Cohort) -> Iterator[Floats]:
+        weights, owners = np.array(self.coefficients[1:]), self.design.owners
+        for number, predictor in enumerate(self.design.predictors):
+            own = weights[owners == number]
+            yield own @ np.array(predictor.values(cohort)) - own @ predictor.typical_values()
+
+
+class Logistic(Method):
+    kind: str = "logistic"
+    title: ClassVar[str] = "Logistic regression"
+
+    def fit(self, cohort: Cohort) -> LogisticModel:
+        return LogisticModel.fitted(cohort, *encode(cohort))
+
+    def rounds(self, patients: int) -> int:
+        return int(np.clip(200_000 // patients, 1, 25))
