@@ -1,0 +1,66 @@
+"""Studies, mappings and code lists as readable YAML."""
+
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Value
+
+V = TypeVar("V", bound=Value)
+MAX_CHARACTERS = 1_000_000
+MAX_DEPTH = 12
+
+
+def parse_document(text: str, kind: type[V], source: str) -> V:
+    """Every scalar is read as text, so that codes keep their zeros and `no` stays a word."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters.")
+    try:
+        _check_structure(text, source)
+        content = yaml.load(text, yaml.CBaseLoader)
+    except (yaml.YAMLError, UnicodeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or "it is not YAML text"
+        raise InputError(f"{source}{where}: {problem}.") from None
+    return validated(content, kind, source)
+
+
+def validated(content: Any, kind: type[V], source: str) -> V:
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        path = [f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"]]
+        unknown = fault["type"] == "extra_forbidden"
+        message = "there is no such setting" if unknown else fault["msg"]
+        where = f", at {' > '.join(path)}" if path else ""
+        raise InputError(f"{source}{where}: {message.removeprefix('Value error, ')}.") from None
+
+
+def write_document(value: Value) -> str:
+    content = {"format": 1} | value.model_dump(mode="json", exclude_defaults=True)
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def _check_structure(text: str, source: str) -> None:
+    """YAML lets a repeated setting silently replace the first, and aliases grow without bound."""
+    # For each open collection: a mapping's keys and values so far, or None for a list.
+    open_items: list[list[str | None] | None] = []
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        where = f"{source}, line {event.start_mark.line + 1 if event.start_mark else 1}"
+        if isinstance(event, yaml.AliasEvent):
+            raise InputError(f"{where}: aliases are not supported. Write the value out.")
+        if isinstance(event, yaml.NodeEvent) and open_items and open_items[-1] is not None:
+            open_items[-1].append(getattr(event, "value", None))
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_items.append([] if isinstance(event, yaml.MappingStartEvent) else None)
+            if len(open_items) > MAX_DEPTH:
+                raise InputError(f"{where}: settings are nested too deeply.")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            keys = sorted(filter(None, (open_items.pop() or [])[::2]))
+            if twice := [a for a, b in pairwise(keys) if a == b]:
+                raise InputError(f"{where}: '{twice[0]}' is given twice above. Keep one.")

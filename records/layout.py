@@ -1,0 +1,85 @@
+"""The plain layout: the tables that every source is mapped to, and that studies are built from."""
+
+from typing import Literal
+
+Type = Literal["text", "date", "number", "flag"]
+EventTable = Literal["admissions", "diagnoses", "dispensings", "visits"]
+
+TABLES: dict[str, dict[str, Type]] = {
+    "people": {
+        "patient_id": "text",
+        "birth_date": "date",
+        "death_date": "date",
+        "sex": "text",
+        "ethnicity": "text",
+        "deprivation": "text",
+        "deprivation_score": "number",
+        "practice": "text",
+        "insurance": "text",
+    },
+    "registrations": {
+        "patient_id": "text",
+        "start_date": "date",
+        "end_date": "date",
+        "practice": "text",
+    },
+    "deaths": {"patient_id": "text", "date": "date"},
+    "admissions": {
+        "patient_id": "text",
+        "admission_id": "text",
+        "admission_date": "date",
+        "discharge_date": "date",
+        "emergency": "flag",
+        "day_case": "flag",
+        "transfer": "flag",
+        "provider": "text",
+        "cost": "number",
+    },
+    "diagnoses": {
+        "patient_id": "text",
+        "date": "date",
+        "system": "text",
+        "code": "text",
+        "setting": "text",
+        "position": "number",
+        "admission_id": "text",
+    },
+    "dispensings": {
+        "patient_id": "text",
+        "date": "date",
+        "system": "text",
+        "code": "text",
+        "days_supply": "number",
+        "cost": "number",
+    },
+    "visits": {
+        "patient_id": "text",
+        "date": "date",
+        "setting": "text",
+        "referral": "text",
+        "follow_up": "flag",
+        "cost": "number",
+    },
+    # The source's own flags and scores, such as a vendor's condition markers.
+    "markers": {"patient_id": "text", "date": "date", "name": "text", "value": "number"},
+}
+REQUIRED: dict[str, tuple[str, ...]] = {
+    "people": ("patient_id", "birth_date"),
+    "registrations": ("patient_id", "start_date"),
+    "deaths": ("patient_id", "date"),
+    "admissions": ("patient_id", "admission_date"),
+    "diagnoses": ("patient_id", "date", "system", "code"),
+    "dispensings": ("patient_id", "date", "system", "code"),
+    "visits": ("patient_id", "date", "setting"),
+    "markers": ("patient_id", "name", "value"),
+}
+# The column that dates each event.
+DATED: dict[EventTable, str] = {
+    "admissions": "admission_date",
+    "diagnoses": "date",
+    "dispensings": "date",
+    "visits": "date",
+}
+SETTINGS = ("inpatient", "outpatient", "emergency", "primary_care")
+DIAGNOSIS_SYSTEMS = ("ICD9CM", "ICD10CM", "ICD10WHO")
+SQL_TYPES: dict[Type, str] = {"text": "TEXT", "date": "DATE", "number": "DOUBLE", "flag": "BOOLEAN"}

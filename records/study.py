@@ -1,0 +1,132 @@
+"""A study: who is included, over which windows, and what is worked out for each patient."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from impactibility.analytics.clauses import Clause
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Value
+from impactibility.records.codes import CodeList, shipped_lists
+from impactibility.records.documents import parse_document
+from impactibility.records.variables import Condition, Outcome, Span, Total, Variable
+
+PERSON_COLUMNS = {
+    "age": "Age",
+    "sex": "Sex",
+    "ethnicity": "Ethnicity",
+    "deprivation": "Deprivation",
+    "deprivation_score": "Deprivation score",
+    "practice": "Practice",
+    "insurance": "Insurance",
+}
+# Known for everyone, and of use only in criteria.
+MEMBERSHIP = {"alive": "Alive at the index date", "registered": "Continuously registered"}
+_RESERVED = ("patient_id", "entry_date", "left_early", "medication_gaps")
+_SHIPPED = Path(__file__).parent / "studies"
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2300, 1, 1))]
+
+
+class Criterion(Clause):
+    """`where_available` skips the criterion when the records cannot supply its column."""
+
+    label: str = ""
+    where_available: bool = False
+    enabled: bool = True
+
+
+class FirstDischarge(Value):
+    """Each patient enters at their first discharge in the span that starts on the study's date.
+
+    Their own index date falls `grace_days` later, so that discharge medicines count as history.
+    """
+
+    within: Span = Span(months=12)
+    grace_days: int = Field(default=1, ge=1, le=365)
+
+
+class Study(Value):
+    """History ends `lag` before the index date. The outcome window starts on it.
+
+    With no `index_date`, the latest is taken that leaves room for the outcome window. `scoring`
+    leaves outcomes out. `data_end` overrides the last day that the admissions seem to cover.
+    """
+
+    format: Annotated[Literal[1], BeforeValidator(int)] = 1
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")
+    title: str = ""
+    description: str = ""
+    index_date: Day | None = None
+    entry: FirstDischarge | None = None
+    history: Span = Span(months=12)
+    lag: Span = Span()
+    follow_up: Span = Span(months=12)
+    scoring: bool = False
+    data_end: Day | None = None
+    registration_gap_days: int = Field(default=8, ge=0, le=3650)
+    medication_gap_days: int = Field(default=60, ge=0, le=3650)
+    criteria: tuple[Criterion, ...] = Field(default=(), max_length=30)
+    conditions: tuple[Condition, ...] = Field(default=(), max_length=100)
+    variables: tuple[Variable, ...] = Field(default=(), max_length=200)
+    outcomes: tuple[Outcome, ...] = Field(default=(), max_length=30)
+    code_lists: dict[str, CodeList] = Field(default_factory=dict, max_length=300)
+
+    @property
+    def lists(self) -> Mapping[str, CodeList]:
+        """The shipped code lists, with the study's own in place of any of the same name."""
+        return {**shipped_lists(), **self.code_lists}
+
+    @property
+    def predictors(self) -> dict[str, Condition | Variable]:
+        return {item.name: item for item in (*self.conditions, *self.variables)}
+
+    @property
+    def lists_used(self) -> tuple[str, ...]:
+        items = (*self.conditions, *self.variables, *self.outcomes)
+        return tuple(dict.fromkeys(name for item in items for name in item.lists))
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for fault in self._faults():
+            raise ValueError(fault)
+        return self
+
+    def _faults(self) -> Iterator[str]:
+        if not (self.history.rough_days and self.follow_up.rough_days):
+            yield "history and follow_up must each be at least a day long"
+        if self.entry and self.entry.grace_days >= self.follow_up.rough_days:
+            yield "follow_up must be longer than the entry's grace_days"
+        items = (*self.conditions, *self.variables, *self.outcomes)
+        names = [name for item in items for name in item.columns]
+        taken = Counter(map(str.lower, (*names, *PERSON_COLUMNS, *MEMBERSHIP, *_RESERVED)))
+        yield from (f"the name '{name}' is used twice" for name in taken if taken[name] > 1)
+        lists = self.lists
+        yield from (f"there is no code list '{n}'" for n in self.lists_used if n not in lists)
+        predictors = self.predictors
+        for total in (item for item in self.variables if isinstance(item, Total)):
+            for name in total.of:
+                if name not in predictors or not predictors[name].can_be_added:
+                    yield f"'{total.name}' cannot add up '{name}': name conditions or counts"
+        for criterion in self.criteria:
+            if criterion.column not in {*predictors, *PERSON_COLUMNS, *MEMBERSHIP}:
+                yield f"the criterion on '{criterion.column}' names no condition or variable"
+
+
+def shipped_names() -> list[str]:
+    return sorted(file.stem for file in _SHIPPED.glob("*.yaml"))
+
+
+def load_study(name_or_file: str | Path) -> Study:
+    """A shipped study by its name, or a study file."""
+    shipped = name_or_file in shipped_names()
+    file = _SHIPPED / f"{name_or_file}.yaml" if shipped else Path(name_or_file)
+    if not file.is_file():
+        raise InputError(
+            f"There is no study '{name_or_file}'. Give a study file, or one of: "
+            f"{', '.join(shipped_names())}."
+        )
+    return parse_document(file.read_text("utf-8-sig", errors="replace"), Study, file.name)
