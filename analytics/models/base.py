@@ -27,11 +27,6 @@ class RiskModel(Ranking):
     def contributions(self, cohort: Cohort) -> Iterable[Floats]:
         """What each predictor adds to each patient's log-odds."""
 
-    @property
-    def parameters(self) -> int | None:
-        """How many were estimated, where they can be counted."""
-        return None
-
     def risk(self, cohort: Cohort) -> Floats:
         return expit(self.logits(cohort))
 

@@ -119,6 +119,13 @@ def scatter(matrix: Floats) -> Floats:
     return np.asarray(sum(block[1:] @ block[1:].T for _, block in blocks))
 
 
+def variance_inflation(matrix: Floats) -> Floats:
+    """For each term, 1 / (1 - R²) of its regression on the others."""
+    products = scatter(matrix)
+    scale = np.sqrt(np.diag(products))
+    return np.diag(np.linalg.inv(products / np.outer(scale, scale)))
+
+
 def _independent(products: Floats, varies: Mask) -> Mask:
     kept, left = varies.copy(), products.copy()
     for term in np.flatnonzero(varies):

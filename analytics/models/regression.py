@@ -76,22 +76,21 @@ class Likelihood:
 
     def start(self) -> Floats:
         """The event rate; on a large cohort, a slightly shrunk fit to a sample of it."""
-        at = np.zeros(self.matrix.shape[1] + 1)
-        at[0] = np.log(self.events.sum() / (~self.events).sum())
+        level = np.zeros(self.matrix.shape[1] + 1)
+        level[0] = np.log(self.events.sum() / (~self.events).sum())
         if self.offset is not None:
-            at[0] -= self.offset.mean()
-        elif (step := len(self.events) // _PILOT_ROWS) > 2 and self.events[::step].sum() > 200:
-            pilot = Likelihood(
-                np.asfortranarray(self.matrix[::step]), self.events[::step], self.centre
-            )
-            ridge = np.diag(np.diag(pilot.plain(at).curvature) / _PILOT_ROWS + 1e-9)
-            for _ in range(5):
-                point = pilot.plain(at)
-                at = at + invert(point.curvature + ridge) @ point.slope
-            if not pilot.plain(at).height >= point.height - 1:
-                at[1:] = 0
-                at[0] = np.log(self.events.sum() / (~self.events).sum())
-        return at
+            level[0] -= self.offset.mean()
+            return level
+        every = len(self.events) // _PILOT_ROWS
+        if every < 3 or not 200 < self.events[::every].sum() < _PILOT_ROWS - 200:
+            return level
+        sample = np.asfortranarray(self.matrix[::every]), self.events[::every]
+        pilot = Likelihood(*sample, self.centre)
+        point = first = pilot.plain(level)
+        ridge = np.diag(np.diag(first.curvature) / 1000)
+        for _ in range(5):
+            point = pilot.plain(point.at + invert(point.curvature + ridge) @ point.slope)
+        return point.at if point.height > first.height else level
 
 
 def invert(curvature: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Predictor(Value):
         if values.dtype.kind == "O":
             levels = _common_levels(values)
             terms = [Term(level=level) for level in levels[1:]]
-            unknown = bool(levels) and (_level_numbers(values, levels) < 0).any()
+            unknown = bool(levels and (_level_numbers(values, levels) < 0).any())
             learnt = cls(column=column, terms=tuple(terms), levels=levels)
         else:
             numbers = _numbers(values)

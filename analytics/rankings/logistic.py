@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -11,6 +11,7 @@ from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.models.base import RiskModel, require_enough
 from impactibility.analytics.models.design import Design, encode
 from impactibility.analytics.models.regression import fit_logistic
+from impactibility.analytics.models.selection import Rule, select_terms
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.values import Floats
 
@@ -48,10 +49,6 @@ class LogisticModel(RiskModel):
             standard_errors=tuple(fit.standard_errors),
         )
 
-    @property
-    def parameters(self) -> int | None:
-        return len(self.coefficients) if self.standard_errors else None
-
     def logits(self, cohort: Cohort) -> Floats:
         # Term by term, so that like patients tie exactly, which a matrix product does not promise.
         logits, added = np.full(cohort.size, self.coefficients[0]), np.empty(cohort.size)
@@ -69,9 +66,23 @@ class LogisticModel(RiskModel):
 class Logistic(Method):
     kind: str = "logistic"
     title: ClassVar[str] = "Logistic regression"
+    selection: Literal["all"] | Rule = "all"
 
     def fit(self, cohort: Cohort) -> LogisticModel:
-        return LogisticModel.fitted(cohort, *encode(cohort))
+        design, matrix = encode(cohort)
+        if self.selection != "all":
+            require_enough(cohort, design)
+            kept = select_terms(matrix, cohort.events, design.owners, rule=self.selection)
+            design, matrix = design.keeping(kept), matrix.T[kept].T
+        return LogisticModel.fitted(cohort, design, matrix)
+
+    @classmethod
+    def offered(cls, cohort: Cohort) -> list[Self]:
+        return [cls(), cls(selection="bic"), cls(selection="l1")]
+
+    def describe(self, cohort: Cohort) -> str:
+        chosen = "" if self.selection == "all" else f", few predictors ({self.selection.upper()})"
+        return self.title + chosen
 
     def rounds(self, patients: int) -> int:
-        return int(np.clip(200_000 // patients, 1, 25))
+        return int(np.clip((200_000 if self.selection == "all" else 50_000) // patients, 1, 25))

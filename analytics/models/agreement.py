@@ -1,0 +1,103 @@
+"""Calibration beyond the table: level, slope, and Hosmer-Lemeshow in large samples."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import chdtri, chndtr, logit
+
+from impactibility.analytics.calibration import (
+    HosmerLemeshow,
+    hosmer_lemeshow,
+    require_probabilities,
+)
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95, Estimate, wilson
+from impactibility.analytics.models.regression import Regression, fit_logistic
+from impactibility.analytics.values import Floats, Mask
+
+Verdict = Literal["over-predicts", "under-predicts", "too extreme", "too timid", "agrees"]
+# A departure must be both beyond chance and this large before it is flagged.
+LEVEL_TOLERANCE, SLOPE_TOLERANCE = 0.1, 0.2
+STANDARD_SAMPLE, LARGEST_REGROUPED = 1000, 25_000
+_EDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`ratio` is observed over expected. `intercept` is fitted with the slope held at 1."""
+
+    predicted: float
+    observed: float
+    ratio: Estimate
+    intercept: Estimate
+    slope: Estimate | None
+
+    @property
+    def verdict(self) -> Verdict:
+        if _departs(self.ratio, LEVEL_TOLERANCE):
+            return "over-predicts" if self.ratio.value < 1 else "under-predicts"
+        if self.slope and _departs(self.slope, SLOPE_TOLERANCE):
+            return "too extreme" if self.slope.value < 1 else "too timid"
+        return "agrees"
+
+    def describe(self) -> str:
+        rates = f"{self.predicted:.1%} predicted against {self.observed:.1%} observed"
+        return {
+            "over-predicts": f"It over-predicts: {rates}.",
+            "under-predicts": f"It under-predicts: {rates}.",
+            "too extreme": f"Its high risks are too high and its low risks too low ({rates}).",
+            "too timid": f"Its high risks are too low and its low risks too high ({rates}).",
+            "agrees": f"Its risks show no clear miscalibration: {rates}.",
+        }[self.verdict]
+
+
+def log_odds(risks: Floats) -> Floats:
+    """Risks of exactly 0 or 1 are moved in by one in a million."""
+    require_probabilities(risks)
+    return logit(np.clip(risks, _EDGE, 1 - _EDGE))
+
+
+def fit_level(logits: Floats, events: Mask) -> Regression:
+    if events.all() or not events.any():
+        raise NotEstimable("Calibration needs patients with the outcome and patients without.")
+    return fit_logistic(np.empty((len(logits), 0)), events, offset=logits)
+
+
+def fit_slope(logits: Floats, events: Mask) -> Regression | None:
+    """None where everyone has the same risk."""
+    return fit_logistic(logits[:, None], events) if np.ptp(logits) > 1e-9 else None
+
+
+def agreement(risks: Floats, events: Mask) -> Agreement:
+    logits = log_odds(risks)
+    level, line = fit_level(logits, events), fit_slope(logits, events)
+    predicted, observed = max(float(risks.mean()), _EDGE), float(events.mean())
+    low, high = map(float, wilson(events.sum(), len(events)))
+    ratio = Estimate(observed / predicted, low / predicted, high / predicted)
+    return Agreement(predicted, observed, ratio, _last(level), _last(line) if line else None)
+
+
+def hosmer_lemeshow_for_size(risks: Floats, events: Mask) -> HosmerLemeshow:
+    """The test with about the power that ten groups give in a sample of 1,000.
+
+    Up to 25,000 patients the number of groups grows with the sample (Paul, Pennell and Lemeshow).
+    Beyond that, ten groups are tested against the misfit that 1,000 patients would just reveal.
+    """
+    patients, rarer = len(events), min(events.sum(), (~events).sum())
+    if patients <= LARGEST_REGROUPED:
+        groups = max(10, min(rarer / 2, 2 + 8 * (patients / STANDARD_SAMPLE) ** 2))
+        return hosmer_lemeshow(risks, events, groups=int(groups))
+    test = hosmer_lemeshow(risks, events)
+    tolerated = (chdtri(test.df, 0.05) - test.df) * patients / STANDARD_SAMPLE
+    p = float(1 - chndtr(test.statistic, test.df, tolerated))
+    return HosmerLemeshow(test.groups, test.statistic, test.df, p)
+
+
+def _last(fit: Regression) -> Estimate:
+    value, margin = float(fit.coefficients[-1]), Z95 * float(fit.standard_errors[-1])
+    return Estimate(value, value - margin, value + margin)
+
+
+def _departs(from_one: Estimate, tolerance: float) -> bool:
+    return abs(from_one.value - 1) > tolerance and not from_one.low <= 1 <= from_one.high

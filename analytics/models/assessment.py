@@ -1,0 +1,146 @@
+"""The figures that CMS asks of a risk model, for any ranking. Each is given or declined alone."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import xlogy
+
+from impactibility.analytics.calibration import hosmer_lemeshow, require_probabilities
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.discrimination import Placements
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.groups import groups_of
+from impactibility.analytics.intervals import Estimate, wilson
+from impactibility.analytics.models.agreement import agreement, hosmer_lemeshow_for_size, log_odds
+from impactibility.analytics.models.base import RiskModel
+from impactibility.analytics.models.design import variance_inflation
+from impactibility.analytics.models.trial import Predictions
+from impactibility.analytics.rankings.base import Ranking, SubgroupList
+from impactibility.analytics.rankings.logistic import LogisticModel
+from impactibility.analytics.values import Floats, Mask
+
+Measure = Callable[[], float | Estimate | None]
+MOST_SUBGROUPS = 200
+
+
+def log_likelihood(risks: Floats, events: Mask) -> float:
+    logits = log_odds(risks)
+    return float(logits[events].sum() - np.logaddexp(0, logits).sum())
+
+
+def brier(risks: Floats, events: Mask) -> float:
+    require_probabilities(risks)
+    return float(((risks - events) ** 2).mean())
+
+
+def r_squared(risks: Floats, events: Mask) -> float:
+    """The share of the outcome's variance that the risks explain; negative if they add to it."""
+    return 1 - brier(risks, events) / _variance(events)
+
+
+def nagelkerke(risks: Floats, events: Mask) -> float:
+    _variance(events)
+    rate = events.mean()
+    null = 2 * (xlogy(rate, rate) + xlogy(1 - rate, 1 - rate))
+    return float(np.expm1(null - 2 * log_likelihood(risks, events) / len(events)) / np.expm1(null))
+
+
+def performance(tested: Predictions) -> pd.DataFrame:
+    """`measure, value, low, high, note` on held-out patients; `note` says why one is missing."""
+    risks, events = tested.risk, tested.events
+    level = cache(lambda: agreement(risks, events))
+    return _table(
+        c_statistic=lambda: Placements.of(tested.score, events).auc,
+        r_squared=lambda: r_squared(risks, events),
+        nagelkerke_r_squared=lambda: nagelkerke(risks, events),
+        brier=lambda: brier(risks, events),
+        observed_to_expected=lambda: level().ratio,
+        calibration_intercept=lambda: level().intercept,
+        calibration_slope=lambda: level().slope,
+        hosmer_lemeshow_p=lambda: hosmer_lemeshow(risks, events).p,
+        hosmer_lemeshow_p_for_size=lambda: hosmer_lemeshow_for_size(risks, events).p,
+    )
+
+
+def parsimony(ranking: Ranking, cohort: Cohort) -> pd.DataFrame:
+    """The same columns, for figures that describe a fit on the patients it was fitted to."""
+    deviance = cache(lambda: -2 * log_likelihood(ranking.risk(cohort), cohort.events))
+    rarer = min(cohort.event_count, cohort.size - cohort.event_count)
+    return _table(
+        aic=lambda: 2 * _parameters(ranking) + deviance(),
+        bic=lambda: np.log(cohort.size) * _parameters(ranking) + deviance(),
+        events_per_variable=lambda: rarer / max(_variables(ranking), 1),
+        largest_vif=lambda: _largest_inflation(ranking, cohort),
+    )
+
+
+def by_subgroup(tested: Predictions, column: str) -> pd.DataFrame:
+    """Discrimination and calibration within each group of a column; NaN where not estimable."""
+    groups = groups_of(tested.cohort, column)
+    if len(groups.categories) > MOST_SUBGROUPS:
+        raise NotEstimable(
+            f"Column '{column}' makes over {MOST_SUBGROUPS} groups. Choose one with fewer."
+        )
+    probable = bool(((tested.risk >= 0) & (tested.risk <= 1)).all())
+    rows = []
+    for number, name in enumerate(groups.categories):
+        own = np.flatnonzero(groups.codes == number)
+        events = tested.events[own]
+        try:
+            auc = Placements.of(tested.score[own], events).auc
+        except NotEstimable:
+            auc = Estimate(np.nan, np.nan, np.nan)
+        predicted = tested.risk[own].mean() if probable else np.nan
+        rows.append((name, len(own), events.sum(), auc.value, auc.low, auc.high, predicted))
+    names = ["group", "n", "events", "auc", "auc_low", "auc_high", "predicted"]
+    table = pd.DataFrame(rows, columns=names)
+    low, high = wilson(table.events, table.n)
+    return table.assign(observed=table.events / table.n, observed_low=low, observed_high=high)
+
+
+def _table(**measures: Measure) -> pd.DataFrame:
+    rows = [{"measure": name, "note": "", **_row(measure)} for name, measure in measures.items()]
+    return pd.DataFrame(rows, columns=["measure", "value", "low", "high", "note"])
+
+
+def _row(measure: Measure) -> dict[str, float | str]:
+    try:
+        figure = measure()
+    except NotEstimable as reason:
+        return {"note": str(reason)}
+    if figure is None:
+        return {"note": "Every patient has the same risk."}
+    return asdict(figure) if isinstance(figure, Estimate) else {"value": figure}
+
+
+def _variance(events: Mask) -> float:
+    if not (variance := float(events.var())):
+        raise NotEstimable("Every patient in this sample had the same outcome.")
+    return variance
+
+
+def _parameters(ranking: Ranking) -> int:
+    if isinstance(ranking, SubgroupList):
+        return len(ranking.subgroups) + 1
+    if isinstance(ranking, LogisticModel) and ranking.standard_errors:
+        return len(ranking.coefficients)
+    if isinstance(ranking, RiskModel) and not isinstance(ranking, LogisticModel):
+        raise NotEstimable("Boosted trees have no fixed number of parameters to count.")
+    raise NotEstimable("This score's weights were not estimated on these patients.")
+
+
+def _variables(ranking: Ranking) -> int:
+    if isinstance(ranking, RiskModel) and not isinstance(ranking, LogisticModel):
+        return len(ranking.design.terms)
+    return _parameters(ranking) - 1
+
+
+def _largest_inflation(ranking: Ranking, cohort: Cohort) -> float:
+    if isinstance(ranking, SubgroupList):
+        raise NotEstimable("Each patient is in one subgroup, so there is no collinearity.")
+    _variables(ranking)
+    assert isinstance(ranking, RiskModel)
+    return float(variance_inflation(ranking.design.matrix(cohort)).max())

@@ -1,0 +1,75 @@
+"""What an analyst reads to defend a model: odds ratios, importance and stability."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95
+from impactibility.analytics.models.base import RiskModel
+from impactibility.analytics.models.design import variance_inflation
+from impactibility.analytics.models.trial import random_parts
+from impactibility.analytics.progress import track
+from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
+
+_ENOUGH_FOR_IMPORTANCE = 50_000
+# As many different patients as a bootstrap holds, without the repeats that make noise look real.
+RESAMPLED_SHARE = 0.632
+
+
+def coefficient_table(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
+    """The intercept and each term, with Wald intervals and, for a fit, variance inflation."""
+    weights = np.array(model.coefficients)
+    errors = np.array(model.standard_errors or np.full(len(weights), np.nan))
+    with np.errstate(over="ignore"):
+        ratio, low, high = (np.exp(weights + side * Z95 * errors) for side in (0, -1, 1))
+    table = pd.DataFrame(
+        {
+            "term": ["Intercept", *model.design.names(cohort.labels)],
+            "column": ["", *(predictor.column for predictor, _ in model.design.terms)],
+            "coefficient": weights,
+            "se": errors,
+            "odds_ratio": ratio if model.standard_errors else np.exp(weights),
+            "low": low,
+            "high": high,
+            "p": 2 * ndtr(-np.abs(weights / errors)),
+            "vif": np.nan,
+        }
+    )
+    if model.standard_errors:
+        table.loc[1:, "vif"] = variance_inflation(model.design.matrix(cohort))
+    return table
+
+
+def importance(model: RiskModel, cohort: Cohort) -> pd.DataFrame:
+    """Each predictor's share of the spread in log-odds, largest first."""
+    every = -(-cohort.size // _ENOUGH_FOR_IMPORTANCE)
+    sample = cohort.subset(cohort.pack(np.arange(cohort.size) % every == 0))
+    spread = np.array([added.std() for added in model.contributions(sample)])
+    names = [cohort.labels[cohort.table.find(p.column)] for p in model.design.predictors]
+    table = pd.DataFrame({"predictor": names, "share": spread / (spread.sum() or 1)})
+    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
+
+
+def stability(cohort: Cohort, method: Logistic, *, seed: int = 0) -> pd.DataFrame:
+    """How often each predictor is `selected` when the whole choice is repeated on resamples."""
+    resamples = int(np.clip(1_000_000 // cohort.size, 10, 100))
+    rng, chosen = np.random.default_rng(seed), Counter[str]()
+    for _ in track(range(resamples), "Repeating the selection on resamples"):
+        sample, _ = random_parts(cohort, [RESAMPLED_SHARE], rng)
+        try:
+            chosen.update(p.column for p in method.fit(sample).design.predictors)
+        except NotEstimable:
+            continue  # A resample that supports no model counts against every predictor.
+    table = pd.DataFrame(
+        {
+            "predictor": [cohort.labels[name] for name in cohort.predictors],
+            "column": cohort.predictors,
+            "selected": [chosen[name] / resamples for name in cohort.predictors],
+            "resamples": resamples,
+        }
+    )
+    return table.sort_values("selected", ascending=False, kind="stable", ignore_index=True)
