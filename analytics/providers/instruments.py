@@ -1,0 +1,49 @@
+"""Questionnaires: the range of their scores, and which of those count as clinical."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from impactibility.analytics.values import Value
+
+
+class Scale(Value):
+    """A score is clinical when it is worse than `cutoff`.
+
+    `deviation` turns change into an effect size. Without one, that of the baseline scores is used.
+    """
+
+    lowest: float = 0
+    highest: float
+    cutoff: float
+    deviation: float | None = Field(None, gt=0)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if not self.lowest <= self.cutoff <= self.highest or self.lowest == self.highest:
+            raise ValueError("the cut-off must lie between the lowest and the highest score")
+        return self
+
+
+class Instrument(Value):
+    """With no `youth` scale, young people answer the adults' one, but are modelled apart."""
+
+    title: str
+    adult: Scale
+    youth: Scale | None = None
+    higher_is_worse: bool = True
+
+    def scale(self, name: str) -> Scale:
+        return self.youth if name == "youth" and self.youth else self.adult
+
+
+INSTRUMENTS = {
+    "global-distress": Instrument(
+        title="Global Distress",
+        adult=Scale(highest=45, cutoff=11, deviation=7.7),
+        youth=Scale(highest=28, cutoff=6, deviation=3.8),
+    ),
+    "phq-9": Instrument(title="PHQ-9", adult=Scale(highest=27, cutoff=9)),
+    "gad-7": Instrument(title="GAD-7", adult=Scale(highest=21, cutoff=7)),
+    "who-5": Instrument(title="WHO-5", adult=Scale(highest=100, cutoff=50), higher_is_worse=False),
+}

@@ -1,0 +1,117 @@
+"""The random-intercept model: case mix has fixed effects, and each provider an effect of its own.
+
+`linear` and `logistic` fit it. Everything that is read from a fit is here, once for both.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc
+
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.values import Counts, Floats
+
+NO_VARIATION = "There is no detectable variation between providers"
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """Rows that belong to providers, who are numbered from 0 with no gaps.
+
+    `design` is a column of ones, then the case-mix columns (of full rank) less their `means`.
+    """
+
+    provider: Counts
+    sizes: Counts
+    design: Floats
+    means: Floats
+
+    @classmethod
+    def of(cls, provider: Counts, case_mix: Floats) -> "Grouped":
+        sizes = np.bincount(provider)
+        if len(sizes) < 2:
+            raise NotEstimable("There is only one provider, so there is nobody to compare with.")
+        if sizes.max() < 2:
+            raise NotEstimable(
+                "No provider has more than one case, so differences between providers cannot be "
+                "told from differences between patients. Check the provider column."
+            )
+        means = case_mix.mean(axis=0)
+        design = np.ones((len(case_mix), len(means) + 1), order="F")
+        np.subtract(case_mix, means, out=design[:, 1:])
+        return cls(provider, sizes, design, means)
+
+    def total(self, values: Floats) -> Floats:
+        """Each provider's sum of a vector, or of each column of a matrix."""
+        if values.ndim == 1:
+            return np.bincount(self.provider, values)
+        return np.column_stack([self.total(column) for column in values.T])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model, on the outcome's own scale or on that of log odds.
+
+    `weights` and their `covariance` belong to `rows.design`. `between` is the variance of the
+    providers' true effects, and `within` that of one case (π²/3 for log odds). `effects` are
+    shrunk towards zero. `information` is the precision of each provider's own cases, and
+    `profiles` its average row of the design, weighted likewise. `improvement` is the fall in
+    deviance that comes of letting providers differ.
+    """
+
+    rows: Grouped
+    weights: Floats
+    covariance: Floats
+    between: float
+    within: float
+    effects: Floats
+    information: Floats
+    profiles: Floats
+    improvement: float
+
+    @property
+    def coefficients(self) -> Floats:
+        """The intercept and the slopes, for the case-mix columns as they were given."""
+        return np.r_[self.weights[0] - self.rows.means @ self.weights[1:], self.weights[1:]]
+
+    @cached_property
+    def baseline(self) -> Floats:
+        """What each row's case mix predicts with a typical provider."""
+        return self.rows.design @ self.weights
+
+    @property
+    def icc(self) -> float:
+        """The share of the variation left after case mix that lies between providers."""
+        return self.between / (self.between + self.within)
+
+    @property
+    def reliability(self) -> Floats:
+        """The share of each provider's raw difference that is signal, and survives shrinking."""
+        return self.between * self.information / (1 + self.between * self.information)
+
+    @property
+    def errors(self) -> Floats:
+        """The effects' standard errors if all else were known: lme4's conditional deviations."""
+        return np.sqrt(self.between * (1 - self.reliability))
+
+    def prediction_errors(self, *, with_mean: bool = False) -> Floats:
+        """`errors`, widened because the weights and `between` are estimates (Prasad and Rao).
+
+        `with_mean` gives the error of the overall mean plus the effect.
+        """
+        pull = self.reliability[:, None] * self.profiles
+        pull[:, 0] -= with_mean
+        from_weights = ((pull @ self.covariance) * pull).sum(axis=1)
+        precision = self.information * (1 - self.reliability)
+        from_between = (1 - self.reliability) ** 2 * precision * 2 / (precision**2).sum()
+        return np.sqrt(self.errors**2 + from_weights + 2 * from_between)
+
+    @property
+    def p_value(self) -> float:
+        """The likelihood-ratio test of no variation, halved because zero is a boundary."""
+        return float(chdtrc(1, self.improvement) / 2) if self.improvement > 0 else 1.0
+
+    @property
+    def varies(self) -> bool:
+        return self.p_value < 0.05
