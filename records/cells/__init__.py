@@ -1,0 +1,26 @@
+"""Reading a column's cells as text, numbers, dates or yes and no.
+
+Each function takes a Series of text, or of any type a file may store, and works on its distinct
+values. A value that cannot be read is an `InputError` naming the column and row, or with
+`strict=False` becomes missing.
+"""
+
+from impactibility.records.cells.calendar import AmbiguousDates, dates, day_comes_first
+from impactibility.records.cells.codings import Coding, propose_coding, yes_no
+from impactibility.records.cells.figures import AmbiguousNumbers, decimal_mark, numbers
+from impactibility.records.cells.words import MISSING_MARKS, categories, text
+
+__all__ = [
+    "MISSING_MARKS",
+    "AmbiguousDates",
+    "AmbiguousNumbers",
+    "Coding",
+    "categories",
+    "dates",
+    "day_comes_first",
+    "decimal_mark",
+    "numbers",
+    "propose_coding",
+    "text",
+    "yes_no",
+]

@@ -1,0 +1,84 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5 and 12% and £300."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.errors import InputError
+from impactibility.records.cells.words import Distinct, text
+
+DecimalMark = Literal[".", ","]
+
+_EXPONENT = r"([eE][-+]?[0-9]{1,3})?"
+_PLAIN = rf"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_WRITTEN: dict[DecimalMark, str] = {
+    ".": rf"{_PLAIN}|[-+]?[1-9][0-9]{{0,2}}([, '][0-9]{{3}})+(\.[0-9]*)?",
+    ",": rf"[-+]?([0-9]+,?[0-9]*|,[0-9]+){_EXPONENT}|[-+]?[1-9][0-9]{{0,2}}([. '][0-9]{{3}})+(,[0-9]*)?",
+}
+
+
+class AmbiguousNumbers(InputError):
+    """Nothing in the column says whether 1,234 is about one or about a thousand."""
+
+
+def numbers(
+    values: pd.Series, *, decimal: DecimalMark | None = None, strict: bool = True
+) -> pd.Series:
+    """`float64`. `decimal` settles only what the column's own values leave open. 12% is 0.12."""
+    if not is_written(values):
+        stored = values.astype("float64")
+        return stored.mask(np.isinf(stored))
+    if decimal != "," and values.dtype == "str" and values.dropna().str.fullmatch(_PLAIN).all():
+        return numbers(_parsed(values))
+    found = Distinct.of(values)
+    figures = _bare(found.words)
+    mark = _evident_mark(figures) or decimal or _assumed_mark(figures, found)
+    readable = figures.str.fullmatch(_WRITTEN[mark]).to_numpy()
+    if strict:
+        # Infinity and Python's None are how programs write "no value".
+        blank = found.words.str.fullmatch("(?i)[-+]?(inf|infinity)|none").to_numpy()
+        found.refuse(~readable & ~blank, "a number")
+    thousands = "[, ']" if mark == "." else "[. ']"
+    plain = figures.where(readable).str.replace(thousands, "", regex=True).str.replace(",", ".")
+    read = numbers(_parsed(plain)) / np.where(found.words.str.endswith("%"), 100, 1)
+    return found.spread(read.to_numpy())
+
+
+def decimal_mark(values: pd.Series) -> DecimalMark | None:
+    """The mark that a column of numbers shows it uses, if it shows one."""
+    return _evident_mark(_bare(text(values.drop_duplicates()))) if is_written(values) else None
+
+
+def is_written(values: pd.Series) -> bool:
+    """False where the file stored numbers as numbers."""
+    held = values.cat.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
+    return held.dtype.kind not in "biuf"
+
+
+def _parsed(plain: pd.Series) -> pd.Series:
+    return plain.astype("string[pyarrow]").astype("float64[pyarrow]").astype("float64")
+
+
+def _bare(words: pd.Series) -> pd.Series:
+    """Without currency and per cent signs, and in ASCII."""
+    if not words.dropna().str.isascii().all():
+        words = words.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
+    return words.str.replace(r"^(-?)[$£€] ?| ?[%€]$", r"\1", regex=True)
+
+
+def _evident_mark(figures: pd.Series) -> DecimalMark | None:
+    point, comma = (int(figures.str.fullmatch(_WRITTEN[mark]).sum()) for mark in _WRITTEN)
+    return None if point == comma else "." if point > comma else ","
+
+
+def _assumed_mark(figures: pd.Series, found: Distinct) -> DecimalMark:
+    """1.234 is read as programs write it. 1,234 could be meant either way."""
+    either = figures.str.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}").to_numpy()
+    if example := found.first(either):
+        raise AmbiguousNumbers(
+            f"Column '{found.source.name}' has '{example[1]}' in data row {example[0]:,}, where "
+            "the comma could mark decimals or thousands. Save it with a decimal point and no "
+            "thousands separator."
+        )
+    return "."

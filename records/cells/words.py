@@ -1,0 +1,89 @@
+"""Cells as text, and the marks that stand for a missing value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Mask
+
+# "None" is not here: it is a real answer to "which test was done?".
+MISSING_MARKS = frozenset(
+    {"", "?", ".", "-", "--", "–", "—", "\\n", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null"}
+    | {"#n/a", "#null!", "#value!", "#div/0!", "#ref!", "#name?", "#num!"}
+)
+
+
+def text(values: pd.Series) -> pd.Series:
+    """Trimmed text, with missing marks missing. A stored 7.0 is '7'; a written '007' stays so."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        found = Distinct.of(values)
+        return found.spread(found.words.array)
+    if values.dtype.kind == "f":
+        whole = (values % 1 == 0) & (values.abs() < 1e15)
+        digits = text(values.where(whole).astype("Int64"))
+        return digits if whole.sum() == values.count() else digits.fillna(values.astype("str"))
+    if values.dtype.kind in "iu":
+        return values.astype("int64[pyarrow]").astype("string[pyarrow]").astype("str")
+    words = values.astype("str").str.strip()
+    # Marks are short, and most ids are not: lower-casing only those saves a copy of the column.
+    short = (words.str.len() <= max(map(len, MISSING_MARKS))).to_numpy()
+    missing = np.zeros(len(words), dtype=bool)
+    missing[short] = words[short].str.lower().isin(MISSING_MARKS)
+    return words.mask(missing) if missing.any() else words
+
+
+def categories(values: pd.Series) -> pd.Series:
+    """Text as a `category` in natural order. Accents typed in two ways make one category."""
+    found = Distinct.of(values)
+    words = found.words
+    if not words.dropna().str.isascii().all():
+        words = words.str.normalize("NFC").str.replace("\xa0", " ")
+    # pandas writes the code 2 as 2.0 in a column with gaps.
+    if words.dropna().str.fullmatch(r"\d+\.0").all():
+        words = words.str.removesuffix(".0")
+    levels = words.dropna().drop_duplicates().sort_values()
+    if levels.str.fullmatch("[0-9]+").all():
+        levels = levels.sort_values(key=lambda digits: digits.str.len(), kind="stable")
+    return found.spread(pd.Categorical(words, categories=levels))
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column as its distinct `words`, and for each row the position of its word, or -1."""
+
+    source: pd.Series
+    words: pd.Series
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, values: pd.Series) -> "Distinct":
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            codes, found = values.array.codes, values.array.categories
+        else:
+            codes, found = pd.factorize(values)
+        return cls(values, text(pd.Series(found)), codes)
+
+    def spread(self, readings: Any) -> pd.Series:
+        """One reading for each word becomes one for each row."""
+        taken = pd.api.extensions.take(readings, self.codes, allow_fill=True)
+        return pd.Series(taken, index=self.source.index, name=self.source.name, copy=False)
+
+    def first(self, chosen: Mask) -> tuple[int, str] | None:
+        """The first row, counted from 1, that holds one of the chosen words, and that word."""
+        rows = np.flatnonzero(np.append(chosen, False)[self.codes]) if chosen.any() else ()
+        return (int(rows[0]) + 1, self.words.iloc[self.codes[rows[0]]]) if len(rows) else None
+
+    def refuse(self, unread: Mask, wanted: str) -> None:
+        if found := self.first(unread & self.words.notna().to_numpy()):
+            row, word = found
+            raise InputError(
+                f"Column '{self.source.name}' has '{shortened(word)}' in data row {row:,}, which "
+                f"is not {wanted}. Correct it, or leave the cell empty."
+            )
+
+
+def shortened(word: str) -> str:
+    return word if len(word) <= 40 else word[:39] + "…"

@@ -1,0 +1,46 @@
+"""The one way in for users' tables, whatever their format."""
+
+import zipfile
+from pathlib import Path
+
+from impactibility.analytics.errors import InputError
+from impactibility.records import limits
+from impactibility.records.readers.base import TableFile
+from impactibility.records.readers.delimited import DelimitedFile
+from impactibility.records.readers.parquet import ParquetFile
+from impactibility.records.readers.statistical import PACKAGES, StatisticalFile
+from impactibility.records.readers.workbook import WorkbookFile
+
+__all__ = ["SUFFIXES", "TableFile", "open_table"]
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", *_WORKBOOKS, *PACKAGES)
+
+
+def open_table(path: Path | str) -> TableFile:
+    """Open CSV, TSV (plain, gzipped or zipped), a workbook, Parquet, or SAS, SPSS or Stata data."""
+    path = Path(path)
+    if not path.is_file():
+        problem = "is not a file" if path.exists() else "does not exist"
+        raise InputError(f"'{path}' {problem}. Give the path of a table.")
+    limits.check_size(path.name, path.stat().st_size)
+    with path.open("rb") as file:
+        start = file.read(4)
+    suffix = path.suffix.lower()
+    if start == b"PAR1" or (start and suffix == ".parquet"):
+        return ParquetFile(path)
+    if start and suffix in PACKAGES:
+        return StatisticalFile(path)
+    # Many systems give plain text the suffix .xls, so the first bytes decide.
+    if start == b"\xd0\xcf\x11\xe0" or (start == b"PK\x03\x04" and not _is_zipped_text(path)):
+        return WorkbookFile(path)
+    return DelimitedFile(path)
+
+
+def _is_zipped_text(path: Path) -> bool:
+    if path.suffix.lower() in _WORKBOOKS:
+        return False
+    if not zipfile.is_zipfile(path):
+        return True
+    with zipfile.ZipFile(path) as archive:
+        return "[Content_Types].xml" not in archive.namelist()

@@ -1,0 +1,103 @@
+"""Finding the column names among a file's first rows, and matching names as people vary them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from impactibility.analytics.errors import InputError, no_such_column
+from impactibility.records import limits
+from impactibility.records.cells import MISSING_MARKS
+
+HEAD_ROWS = 60
+Row = Sequence[str]
+
+_is_figure = re.compile(r"[-+]?[\d.,/: -]*\d(e[-+]?\d+)?%?", re.IGNORECASE).fullmatch
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` holds the names, and the values begin at `first_data_row`. Both count from 0."""
+
+    row: int
+    first_data_row: int
+    notes: tuple[str, ...]
+
+
+def name_key(name: str) -> str:
+    """What 'Patient ID', 'patient_id' and 'PatientId' have in common."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def match_name(name: str, known: Iterable[str]) -> str | None:
+    names, key = list(known), name_key(name)
+    return name if name in names else next((n for n in names if name_key(n) == key), None)
+
+
+def find_name(name: str, known: Sequence[str]) -> str:
+    if (found := match_name(name, known)) is None:
+        raise no_such_column(name, known)
+    return found
+
+
+def unique_names(cells: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A usable name for every column, and a note for each that had to be told from another."""
+    names, taken, notes = [], set(), []
+    for position, cell in enumerate(cells, 1):
+        given = " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
+        name, copy = given or f"unnamed_{position}", 1
+        while name.casefold() in taken:
+            copy += 1
+            name = f"{given or 'unnamed'}_{copy}"
+        if given and copy > 1:
+            notes.append(f"Two columns are called '{given}'. The later one is read as '{name}'.")
+        names.append(name)
+        taken.add(name.casefold())
+    return tuple(names), tuple(notes)
+
+
+def find_header(rows: Sequence[Row], file: str) -> Header:
+    """The first row that names nearly every column. Titles and export details name few."""
+    limits.check_columns(file, max(map(len, rows), default=0))
+    rows = [[cell.strip() for cell in row] for row in rows]
+    widest = max(map(_filled, rows), default=0)
+    if not widest:
+        raise InputError(f"'{file}' is empty. Export it again.")
+    scores = [_names_in(row) if 2 * _filled(row) > widest else 0 for row in rows]
+    at = next(index for index, score in enumerate(scores) if score >= 0.8 * max(scores))
+    if not scores[at] or _holds_values(rows[at]) or any(map(_holds_values, rows[:at])):
+        raise InputError(f"'{file}' has no row of column names. Add one above the values.")
+    notes = []
+    if any(map(_filled, rows[:at])):
+        notes.append(f"The column names are on line {at + 1}. What is above them was skipped.")
+    if units := _describes_columns(rows[at + 1 :]):
+        notes.append(f"Line {at + 2} describes the columns, so it was skipped.")
+    return Header(at, at + 1 + units, tuple(notes))
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _names_in(row: Row) -> int:
+    # R and pandas leave the name of their row-number column empty.
+    return sum(not _is_figure(cell) for cell in row if cell) + (not row[0] and all(row[1:]))
+
+
+def _holds_values(row: Row) -> bool:
+    """Figures can be names, such as years, but then they do not repeat and are not 0."""
+    figures = [cell for cell in row if _is_figure(cell)]
+    return 2 * len(figures) >= len(row) > 2 and ("0" in figures or len(set(figures)) < len(figures))
+
+
+def _describes_columns(rows: Sequence[Row]) -> bool:
+    """Whether the first row holds units or labels: words above every column of figures."""
+    if len(rows) < 3 or any(map(_is_figure, rows[0])):
+        return False
+    columns = zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)
+    above_figures = sum(
+        first.casefold() not in MISSING_MARKS
+        for first, *rest in columns
+        if any(rest) and all(map(_is_figure, filter(None, rest)))
+    )
+    return above_figures >= (2 if rows[0] and rows[0][0] else 1)

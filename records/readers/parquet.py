@@ -1,0 +1,51 @@
+"""Parquet files, which keep their types and can be read a column at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from impactibility.records import limits
+from impactibility.records.readers.base import TableFile, as_series, damaged, repeats_often
+
+
+class ParquetFile(TableFile):
+    def __init__(self, path: Path) -> None:
+        with _opened(path) as file:
+            # Lists and maps have no place in a table of cells.
+            stored = [f.name for f in file.schema_arrow if not pa.types.is_nested(f.type)]
+            self._rows = file.metadata.num_rows
+        super().__init__(path, stored)
+        self._stored = dict(zip(self.columns, stored, strict=True))
+
+    def each_column(self) -> Iterator[pd.Series]:
+        limits.check_patient_cells(self.name, self._rows, len(self.columns))
+        with _opened(self.path) as file:
+            for name, stored in self._stored.items():
+                values = file.read([stored]).column(0)
+                yield as_series(
+                    values.dictionary_encode() if repeats_often(values) else values, name
+                )
+
+    def as_parquet(self, scratch: Path, columns: Sequence[str] | None = None) -> Path:
+        if all(name == stored for name, stored in self._stored.items()):
+            return self.path
+        return super().as_parquet(scratch, columns)
+
+    def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
+        stored = [self._stored[name] for name in columns]
+        with _opened(self.path) as file:
+            for batch in file.iter_batches(1 << 17, columns=stored):
+                yield pa.record_batch([batch.column(name) for name in stored], columns)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path) as file:
+            yield file
+    except (pa.ArrowException, OSError):
+        raise damaged(path, "Parquet") from None
