@@ -87,8 +87,11 @@ def efficiency(
         episodes = episodes.keep(f"With a {level} recorded", ~unnamed)
     require_level(episodes.frame, level)
     frame, fits, notes = _model(episodes.frame, level, [*adjust, "other_clinicians", "truncated"])
-    table = _summarise(visits, frame, level)
-    return Efficiency(benchmark(table), Episodes(frame, episodes.funnel), fits, year, notes)
+    episodes = Episodes(frame, episodes.funnel)
+    if notes and level == "group":
+        episodes = episodes.keep("Of a kind that could be modelled", frame["residual"].notna())
+    table = benchmark(_summarise(visits, episodes.frame, level))
+    return Efficiency(table, episodes, fits, year, notes)
 
 
 def benchmark(table: pd.DataFrame) -> pd.DataFrame:

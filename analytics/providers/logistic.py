@@ -92,7 +92,7 @@ class _Laplace:
         return np.r_[(self.events - self.risks - pull / 2) @ rows.design, for_between.sum() / 2]
 
     def curvature(self, between: float) -> tuple[Floats, Floats, Floats]:
-        """The weights' information at the last `climb`, with each provider's own and its profile."""
+        """At the last `climb`: the weights' information, each provider's own, and its profile."""
         weighted = self.rows.design * self.variances[:, None]
         totals = self.rows.total(weighted)
         explained = totals.T * (between / (1 + between * self.information)) @ totals

@@ -53,7 +53,7 @@ def visit_episodes(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def measurement_year(visits: pd.DataFrame, start: date | None) -> tuple[pd.Timestamp, pd.Timestamp]:
-    """Its first and last day. By default, the latest year whose episodes can all run their course."""
+    """Its first and last day. By default, the latest whose episodes can all run their course."""
     year, day = pd.DateOffset(years=1), pd.Timedelta(days=1)
     if start:
         return pd.Timestamp(start), pd.Timestamp(start) + year - day
