@@ -1,14 +1,26 @@
 """Whether the programme pays for itself, on stated assumptions."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import Field
 
-from impactibility.analytics.values import Value
+from impactibility.analytics import bits, disclosure
+from impactibility.analytics.capacity import expected
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.heldout import SHARES, HeldOut
+from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.rankings.base import Ranking, SubgroupList
+from impactibility.analytics.values import Floats, Value
 
 Money = Annotated[float, Field(ge=0, le=1e12)]
 # The share of admissions prevented. A programme that causes admissions has a negative one.
 Effect = Annotated[float, Field(ge=-10, le=1)]
+SWING = 0.25
 
 
 class Assumptions(Value):
@@ -32,3 +44,178 @@ class Assumptions(Value):
     @property
     def cost_per_place(self) -> float:
         return self.cost_per_enrollee * self.uptake
+
+    @property
+    def exposure(self) -> float:
+        """The share of the enrolled patients' admissions that the effect acts on."""
+        return 1.0 if self.measured else self.uptake
+
+    def effect_in(self, subgroup: str) -> float:
+        return dict(self.subgroup_effects).get(subgroup, self.effect)
+
+    def money(self, amount: float) -> str:
+        """To three figures, since more would claim a precision that assumptions do not have."""
+        rounded = round(float(f"{amount:.3g}"))
+        gap = "\N{NO-BREAK SPACE}" if self.currency[-1].isalpha() else ""
+        return f"{'−' if rounded < 0 else ''}{self.currency}{gap}{abs(rounded):,}"
+
+
+@dataclass(frozen=True)
+class BusinessCase:
+    """`places` go to patients who would have `reached` admissions; `effect` is their mean one."""
+
+    places: int
+    reached: Estimate
+    effect: float
+    assumptions: Assumptions
+
+    @property
+    def cost(self) -> float:
+        """Also the loss if the programme has no effect."""
+        return self.places * self.assumptions.cost_per_place
+
+    @property
+    def avoided(self) -> Estimate:
+        """The range joins those of the admissions and the effect as independent errors."""
+        reached, margin = self.reached, self.assumptions.effect_margin
+        ends = (np.array([reached.low, reached.high]) - reached.value) * self.effect
+        centre = reached.value * self.effect
+        low = centre - np.hypot(ends.min(), reached.value * margin)
+        high = centre + np.hypot(ends.max(), reached.value * min(margin, 1 - self.effect))
+        return Estimate(*(float(n) * self.assumptions.exposure for n in (centre, low, high)))
+
+    @property
+    def net_saving(self) -> Estimate:
+        avoided, price = self.avoided, self.assumptions.cost_per_admission
+        return Estimate(
+            *(n * price - self.cost for n in (avoided.value, avoided.low, avoided.high))
+        )
+
+    @property
+    def number_to_enrol(self) -> float | None:
+        """Places for each admission avoided; None where none is."""
+        return self.places / avoided if (avoided := self.avoided.value) > 0 else None
+
+    @property
+    def break_even_effect(self) -> float | None:
+        """None where even preventing every admission would not repay the cost."""
+        most = self.reached.value * self.assumptions.exposure * self.assumptions.cost_per_admission
+        return self.cost / most if most >= self.cost and most else None
+
+
+@dataclass(frozen=True, eq=False)
+class Prospect:
+    """What a ranking is expected to reach on new patients, at any number of places.
+
+    It holds no assumption and no patient, so changing an assumption is only arithmetic. Subgroup
+    `codes[i]` takes the places up to `ends[i]`. `kept` is the share of the admissions still reached
+    once places are allocated by group.
+    """
+
+    held_out: HeldOut
+    patients: int
+    events: int
+    codes: tuple[str, ...]
+    ends: tuple[int, ...]
+    kept: float = 1.0
+
+    @classmethod
+    def of(
+        cls, cohort: Cohort, ranking: Ranking, held_out: HeldOut, *, kept: float = 1.0
+    ) -> "Prospect":
+        codes, sizes = [""], [cohort.size]
+        if isinstance(ranking, SubgroupList):
+            codes, sizes = ranking.codes(), [bits.count(held) for held in ranking.members(cohort)]
+        # A subgroup that adds only a few patients joins the next, or its effect would count them.
+        apart = disclosure.safe_steps([sizes])
+        named, ends = np.array(codes)[apart].tolist(), np.cumsum(sizes)[apart].tolist()
+        return cls(held_out, cohort.size, cohort.event_count, tuple(named), tuple(ends), kept)
+
+    def case(self, places: int, assumptions: Assumptions) -> BusinessCase:
+        return self._cases([places], assumptions)[0]
+
+    def curve(self, assumptions: Assumptions) -> pd.DataFrame:
+        """`places, avoided, net_saving, low, high, no_effect` from no places to one for all."""
+        cases = self._cases(np.unique((SHARES * self.patients).round()), assumptions)
+        rows = [
+            (case.places, case.avoided.value, *vars(case.net_saving).values(), -case.cost)
+            for case in cases
+        ]
+        columns = ["places", "avoided", "net_saving", "low", "high", "no_effect"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def _cases(self, places: ArrayLike, assumptions: Assumptions) -> list[BusinessCase]:
+        table = expected(places, self.held_out, patients=self.patients, events=self.events)
+        reached = table[["reached", "reached_low", "reached_high"]].to_numpy() * self.kept
+        effects = self._mean_effect(table.places.to_numpy(), assumptions)
+        return [
+            BusinessCase(count, Estimate(*events), effect, assumptions)
+            for count, events, effect in zip(
+                table.places.tolist(), reached.tolist(), effects.tolist(), strict=True
+            )
+        ]
+
+    def _mean_effect(self, places: np.ndarray, assumptions: Assumptions) -> Floats:
+        """Each subgroup's effect, weighted by the admissions expected in the places it takes."""
+        chosen = dict(assumptions.subgroup_effects)
+        extra = np.array([chosen.get(code, assumptions.effect) for code in self.codes])
+        extra -= assumptions.effect
+        edges = np.array([0, *self.ends]) / self.patients
+        at_edges = self.held_out.sensitivity(edges)[0]
+        gain = self.held_out.sensitivity(places / self.patients)[0]
+        added = np.interp(gain, at_edges, np.append(0, np.cumsum(np.diff(at_edges) * extra)))
+        mean = np.divide(added, gain, out=np.full(len(gain), extra[0]), where=gain > 0)
+        return np.minimum(assumptions.effect + mean, 1)
+
+
+def best_capacity(curve: pd.DataFrame) -> pd.Series:
+    """The row of `Prospect.curve` that saves most. It has no places if none would pay."""
+    return curve.loc[curve.net_saving.idxmax()]
+
+
+def swings(case: BusinessCase) -> pd.DataFrame:
+    """The net saving with one input at a time at each end of its range, widest swing first.
+
+    Inputs with no range of their own move by a quarter. `down` and `up` are the net savings at the
+    input's lower and upper value, which are `from` and `to` in words.
+    """
+    base, margin = case.assumptions, case.assumptions.effect_margin
+
+    def net(
+        reached: float = case.reached.value, effect: float = case.effect, **changes: float
+    ) -> float:
+        assumptions = base.model_copy(update=changes)
+        varied = BusinessCase(case.places, Estimate(reached, reached, reached), effect, assumptions)
+        return varied.net_saving.value
+
+    def around(value: float, most: float = np.inf) -> tuple[float, float]:
+        return value * (1 - SWING), min(value * (1 + SWING), most)
+
+    percent = "{:.0%}".format
+    inputs: list[tuple[str, str, tuple[float, float], Callable[[float], str]]] = [
+        ("Effect", "effect", (case.effect - margin, min(case.effect + margin, 1)), percent),
+        ("Admissions reached", "reached", (case.reached.low, case.reached.high), "{:,.0f}".format),
+        ("Cost per admission", "cost_per_admission", around(base.cost_per_admission), base.money),
+        ("Cost per enrollee", "cost_per_enrollee", around(base.cost_per_enrollee), base.money),
+    ]
+    if not base.measured:
+        inputs.append(("Uptake", "uptake", around(base.uptake, 1), percent))
+    rows = [
+        (label, *map(words, ends), *(net(**{name: end}) for end in ends))
+        for label, name, ends, words in inputs
+    ]
+    table = pd.DataFrame(rows, columns=["input", "from", "to", "down", "up"])
+    return table.iloc[np.argsort(-(table.up - table.down).abs(), kind="stable")]
+
+
+def verdict(case: BusinessCase) -> str:
+    """The finding in a sentence, which always says what the effect rests on."""
+    assumptions, net, avoided = case.assumptions, case.net_saving.value, case.avoided.value
+    if not case.places:
+        return "With no places, the programme costs nothing and avoids nothing."
+    basis = "At the measured" if assumptions.measured else "At an assumed"
+    change = f"{'avoid' if avoided >= 0 else 'add'} about {abs(avoided):,.{abs(avoided) < 10:d}f}"
+    return (
+        f"{basis} effect of {case.effect:.0%}, {case.places:,} places would {change} admissions "
+        f"and {'save' if net >= 0 else 'cost'} {assumptions.money(abs(net))} net."
+    )

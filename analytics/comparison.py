@@ -12,7 +12,7 @@ from impactibility.analytics.values import Mask, Value
 
 
 class Holdback(Value):
-    """Each selected patient is held back with chance `share`. The `seed` is the lottery's record."""
+    """Each selected patient is held back with chance `share`. The `seed` records the draw."""
 
     share: float = Field(default=0.0, ge=0, le=0.5)
     seed: str = ""

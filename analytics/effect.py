@@ -1,0 +1,172 @@
+"""What the programme achieved: those offered a place against those held back."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.business import Assumptions
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95, wilson
+from impactibility.analytics.values import Counts, Floats, Mask
+
+EVERYONE = "all"
+# Wald's interval is too narrow where an arm has fewer than this with, or without, the event.
+_WALD_FLOOR = 10
+# The prior for how far subgroups' log risk ratios scatter: half-normal, with this scale.
+_SCATTER = 0.25
+
+
+def effect_table(events: Mask, treated: Mask, groups: pd.Categorical | None = None) -> pd.DataFrame:
+    """The intention-to-treat effect: first in `all`, then in each group by falling `benefit`.
+
+    `risk_difference` (with `low`, `high`) is treated less comparison, so a benefit is negative.
+    `effect` is the share of events prevented, one less the risk ratio. `shrunk_effect` draws it
+    towards the other groups', and `benefit` is the events that it avoids per patient offered.
+    """
+    if treated.all() or not treated.any():
+        raise NotEstimable(
+            f"{'Every' if treated.any() else 'No'} patient with a known outcome was offered the "
+            "programme, so there is nothing to compare and no effect can be claimed."
+        )
+    cells = (~treated) * 2 + (~events)
+    overall = _compare([EVERYONE], np.bincount(cells, minlength=4)[None])
+    overall = _with_benefit(overall, *_log_ratio(overall))
+    if groups is None:
+        return overall
+    counted = np.bincount(
+        groups.codes.astype(int) * 4 + cells, minlength=4 * len(groups.categories)
+    )
+    each = _compare(list(groups.categories), counted.reshape(-1, 4))
+    each = _with_benefit(each, *shrink(*_log_ratio(each)))
+    return pd.concat(
+        [overall, each.sort_values("benefit", ascending=False, kind="stable")], ignore_index=True
+    )
+
+
+def _compare(names: list[str], cells: Counts) -> pd.DataFrame:
+    """`cells` has a row for each name: treated with and without the event, then the others."""
+    hits, n = cells[:, ::2].T, (cells[:, ::2] + cells[:, 1::2]).T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        risks = hits / n
+        wald = Z95 * np.sqrt((risks * (1 - risks) / n).sum(axis=0))
+    lows, highs = wilson(hits, n)
+    # Newcombe's interval, which joins each arm's Wilson interval.
+    below = np.hypot(risks[0] - lows[0], highs[1] - risks[1])
+    above = np.hypot(highs[0] - risks[0], risks[1] - lows[1])
+    large, difference = cells.min(axis=1) >= _WALD_FLOOR, risks[0] - risks[1]
+    table = pd.DataFrame(
+        {
+            "group": names,
+            "treated": n[0],
+            "treated_events": hits[0],
+            "comparison": n[1],
+            "comparison_events": hits[1],
+            "treated_risk": risks[0],
+            "comparison_risk": risks[1],
+            "risk_difference": difference,
+            "low": difference - np.where(large, wald, below),
+            "high": difference + np.where(large, wald, above),
+        }
+    )
+    return table.assign(**_prevented("effect", *_log_ratio(table)))
+
+
+def _log_ratio(table: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The log risk ratio and its variance, which is infinite where a group says nothing of it."""
+    hits = table[["treated_events", "comparison_events"]].to_numpy(float).T
+    n = table[["treated", "comparison"]].to_numpy(float).T
+    usable = (n > 0).all(axis=0) & hits.any(axis=0)
+    # An empty cell gets one patient of each kind, shared as the arms are so as to favour neither.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        added = ((hits == 0) | (hits == n)).any(axis=0) * n / n.sum(axis=0)
+        hits, n = hits + added, n + 2 * added
+        ratio = np.log(hits[0] / n[0] * n[1] / hits[1])
+        variance = (1 / hits - 1 / n).sum(axis=0)
+    return np.where(usable, ratio, np.nan), np.where(usable, variance, np.inf)
+
+
+def shrink(estimates: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """Posterior means and variances under a normal hierarchical model with a flat prior mean.
+
+    The scatter between groups is averaged over, not estimated: a handful of groups often gives an
+    estimate of zero, and with it intervals that are too narrow.
+    """
+    known = np.isfinite(variances)
+    if not known.any():
+        return estimates, variances
+    seen = np.where(known, estimates, 0)
+    scatter = np.linspace(0.0025, 1.2475, 250)[:, None]
+    weights = 1 / (variances + scatter**2)
+    precision = weights.sum(axis=1, keepdims=True)
+    centre = (weights * seen).sum(axis=1, keepdims=True) / precision
+    fit = (np.log(weights[:, known]) - (weights * (seen - centre) ** 2)[:, known]).sum(axis=1)
+    posterior = softmax((fit - np.log(precision[:, 0]) - (scatter[:, 0] / _SCATTER) ** 2) / 2)
+    own = scatter**2 * weights
+    means = own * seen + (1 - own) * centre
+    spreads = (1 - own) * scatter**2 + (1 - own) ** 2 / precision
+    mean = posterior @ means
+    return mean, posterior @ (spreads + (means - mean) ** 2)
+
+
+def _prevented(name: str, log_ratio: Floats, variance: Floats) -> dict[str, Floats]:
+    margin = Z95 * np.sqrt(variance)
+    ends = {name: log_ratio, f"{name}_low": log_ratio + margin, f"{name}_high": log_ratio - margin}
+    return {column: -np.expm1(end) for column, end in ends.items()}
+
+
+def _with_benefit(table: pd.DataFrame, log_ratio: Floats, variance: Floats) -> pd.DataFrame:
+    """The untreated risk comes from both arms, since a comparison group alone is often small."""
+    shrunk = _prevented("shrunk_effect", log_ratio, variance)
+    effect = shrunk["shrunk_effect"]
+    events = table.treated_events + table.comparison_events
+    untreated_risk = events / (table.comparison + table.treated * (1 - effect))
+    return table.assign(**shrunk, benefit=untreated_risk.clip(upper=1) * effect)
+
+
+def protect_effects(table: pd.DataFrame) -> pd.DataFrame:
+    """Apply the small-count rule to an `effect_table`."""
+    figures = list(table.columns.drop("group"))
+
+    def protected(rows: pd.DataFrame) -> pd.DataFrame:
+        hits = [rows.treated_events, rows.comparison_events]
+        others = [rows.treated - hits[0], rows.comparison - hits[1]]
+        return disclosure.protect(rows, [*hits, *others], figures)
+
+    overall, each = protected(table[:1]), table[1:]
+    if overall.treated.isna().any():
+        return disclosure.blank(table, np.ones(len(table), dtype=bool), figures)
+    # The order by benefit would bracket a hidden group's figures.
+    each = protected(each).sort_values(["benefit", "group"], ascending=[False, True])
+    return pd.concat([overall, each], ignore_index=True)
+
+
+def as_assumptions(table: pd.DataFrame, assumptions: Assumptions) -> Assumptions:
+    """Put the measured effects in place of the assumed. The margin is the more cautious side's."""
+    overall, each = table.iloc[0], table[1:].dropna(subset="shrunk_effect")
+    if not overall.effect_low > -9:
+        raise NotEstimable(
+            "There are too few admissions yet for the effect to be of use in a plan."
+        )
+    effects = each.shrunk_effect.round(3).clip(lower=-10)
+    return assumptions.changed(
+        effect=round(overall.effect, 3),
+        effect_margin=round(overall.effect - overall.effect_low, 3),
+        subgroup_effects=tuple(zip(each.group, effects, strict=True)),
+        measured=True,
+    )
+
+
+def conclusion(table: pd.DataFrame) -> str:
+    overall = table.iloc[0]
+    if np.isnan(overall.risk_difference):
+        return "There are too few patients in one of the groups for the result to be shown."
+    rates = (
+        f"{overall.treated_risk:.1%} of those offered a place were admitted, against "
+        f"{overall.comparison_risk:.1%} of the comparison group"
+    )
+    if overall.high < 0:
+        return f"The programme reduced admissions: {rates}."
+    if overall.low > 0:
+        return f"The programme increased admissions: {rates}."
+    return f"No effect has been shown: {rates}, a gap that chance could explain."

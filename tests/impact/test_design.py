@@ -1,0 +1,67 @@
+"""Before enrolment: the lottery, power, and the fall to expect with no programme."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.proportion import power_proportions_2indep
+
+from impactibility.analytics.comparison import Holdback, held_back
+from impactibility.analytics.enrolment import lottery
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.power import Trial
+from impactibility.analytics.rebound import earlier_use, protect_change, untreated_change
+
+from support import cohort_of
+
+IDS = pd.Series([f"P{number}" for number in range(20_000)], dtype="str")
+
+
+def test_the_lottery_holds_back_its_share():
+    assert held_back(IDS, Holdback(share=0.2, seed="a")).mean() == pytest.approx(0.2, abs=0.01)
+    assert not held_back(IDS, Holdback()).any()
+    assert Holdback(share=0.2).selected(400) == 500
+
+
+def test_a_patient_keeps_their_arm_in_another_extract():
+    holdback, later = Holdback.draw(0.3), IDS.sample(500, random_state=0)
+    assert (held_back(later, holdback) == held_back(IDS, holdback)[later.index]).all()
+    assert (held_back(IDS, holdback) != held_back(IDS, Holdback.draw(0.3))).any()
+
+
+def test_the_lottery_is_unrelated_to_the_one_that_breaks_ties():
+    winners = IDS[np.argsort(lottery(IDS, 0))[:4000]]
+    assert held_back(winners, Holdback(share=0.2, seed="0")).mean() == pytest.approx(0.2, abs=0.02)
+
+
+@pytest.mark.parametrize("effect", [0.0, 0.1, 0.35, -0.2])
+def test_power_matches_statsmodels(effect):
+    wanted = power_proportions_2indep(-0.25 * effect, 0.25, 800, ratio=0.25).power
+    assert Trial(800, 200, 0.25).power(effect) == pytest.approx(wanted)
+
+
+def test_the_size_needed_and_the_effect_detectable_give_80_percent():
+    trial = Trial(800, 200, 0.25)
+    assert trial.power(trial.detectable()) == pytest.approx(0.8, abs=0.005)
+    needed = trial.needed(0.2)
+    assert Trial(round(needed * 0.8), round(needed * 0.2), 0.25).power(0.2) == pytest.approx(
+        0.8, abs=0.002
+    )
+    assert trial.needed(0) is None
+    assert Trial(5, 2, 0.1).detectable() is None
+    with pytest.raises(NotEstimable):
+        Trial(10, 0, 0.2)
+
+
+def test_heavy_users_improve_though_nobody_is_treated():
+    rng = np.random.default_rng(0)
+    before, after = rng.poisson(rng.gamma(1, 0.4, 5000), (2, 5000))
+    cohort = cohort_of({"prior_admissions": before, "age": before + 70, "outcome": after > 0})
+    assert earlier_use(cohort) == ["prior_admissions"]
+    table = untreated_change(cohort, np.flatnonzero(before > 1), "prior_admissions", "outcome")
+    selected, others = table.itertuples()
+    assert (selected.before, selected.after) == (1, (after[before > 1] > 0).mean())
+    assert selected.high < -0.3
+    assert others.change > 0
+    assert protect_change(table).notna().all(axis=None)
+    few = untreated_change(cohort, np.flatnonzero(before > 1)[:15], "prior_admissions", "outcome")
+    assert protect_change(few).after.isna().all()
