@@ -10,16 +10,17 @@ from impactibility.analytics.values import Floats, Mask, Value
 
 RAREST_LEVEL = 11
 MOST_LEVELS = 50
+DRIVERS = "_drivers"
 
 
 class Term(Value):
     """One column of the design matrix.
 
-    With `level`, whether the patient is in that category; with `unknown`, whether their value is
+    With `levels`, whether the patient is in one of them; with `unknown`, whether their value is
     missing or in none of the predictor's levels; otherwise the number itself, to a `power`.
     """
 
-    level: str | None = None
+    levels: tuple[str, ...] = ()
     unknown: bool = False
     power: float = 1
 
@@ -37,38 +38,44 @@ class Predictor(Value):
     @classmethod
     def learn(cls, cohort: Cohort, column: str) -> "Predictor":
         values = cohort.column(column)
-        if values.dtype.kind == "O":
-            levels = _common_levels(values)
-            terms = [Term(level=level) for level in levels[1:]]
-            unknown = bool(levels and (_level_numbers(values, levels) < 0).any())
-            learnt = cls(column=column, terms=tuple(terms), levels=levels)
-        else:
-            numbers = _numbers(values)
-            known = np.isfinite(numbers)
-            unknown = not known.all()
-            mean = float((numbers[known] if unknown else numbers).mean()) if known.any() else 0.0
-            learnt = cls(column=column, typical=round(mean) if values.dtype.kind == "b" else mean)
-        return learnt.changed(terms=(*learnt.terms, Term(unknown=True))) if unknown else learnt
+        if values.dtype.kind != "O":
+            return cls(column=column).typical_of(cohort).allowing_for(cohort)
+        levels = _common_levels(values)
+        terms = tuple(Term(levels=(level,)) for level in levels[1:])
+        learnt = cls(column=column, terms=terms, levels=levels)
+        return learnt.allowing_for(cohort) if levels else learnt
+
+    def typical_of(self, cohort: Cohort) -> "Predictor":
+        """With this cohort's mean as the typical value, or its commoner answer to a yes/no."""
+        known, unknown = self._convert(cohort.column(self.column))
+        if self.levels or unknown.all():
+            return self
+        mean = float((known[~unknown] if unknown.any() else known).mean())
+        yes_no = (
+            self.cap == 1 or cohort.table.frame[cohort.table.find(self.column)].dtype.kind == "b"
+        )
+        return self.changed(typical=round(mean) if yes_no else mean)
+
+    def allowing_for(self, cohort: Cohort) -> "Predictor":
+        """With a term for unknown values, if this cohort has any."""
+        unknown = self._convert(cohort.column(self.column))[1].any()
+        return self.changed(terms=(*self.terms, Term(unknown=True))) if unknown else self
+
+    def supplied(self, cohort: Cohort) -> bool:
+        """Whether anyone in the cohort's table has a value that can be used."""
+        try:
+            return not self._convert(cohort.table.frame[cohort.table.find(self.column)])[1].all()
+        except InputError:
+            return False
 
     def values(self, cohort: Cohort) -> list[np.ndarray]:
         """An array for each term."""
         known, unknown = self._read(cohort)
-        return [
-            unknown
-            if term.unknown
-            else known == self.levels.index(term.level)
-            if term.level is not None
-            else known
-            if term.power == 1
-            else np.maximum(known, 0) ** term.power
-            for term in self.terms
-        ]
+        return [unknown if term.unknown else self._term(term, known) for term in self.terms]
 
     def typical_values(self) -> Floats:
         """Each term for a patient with the typical value, or in the reference category."""
-        return np.array(
-            [0 if t.unknown or t.level is not None else self.typical**t.power for t in self.terms]
-        )
+        return np.array([0 if t.unknown or t.levels else self.typical**t.power for t in self.terms])
 
     def guessed(self, cohort: Cohort) -> Mask:
         """Patients whose value is missing or new, where the fit met no such patient."""
@@ -78,26 +85,42 @@ class Predictor(Value):
     def describe(self, term: Term, label: str) -> str:
         if term.unknown:
             return f"{label}: {'other or missing' if self.levels else 'missing'}"
-        if term.level is not None:
-            return f"{label}: {term.level} (against {self.levels[0]})"
+        if term.levels:
+            rest = set(self.levels).difference(*(other.levels for other in self.terms))
+            against = rest.pop() if len(rest) == 1 else "the rest"
+            return f"{label}: {' or '.join(term.levels)} (against {against})"
+        if self.cap == 1:
+            return f"{label}: any"
         return label + {1: "", 2: ", squared", 0.5: ", square root"}[term.power]
 
     def phrases(self, cohort: Cohort, rows: np.ndarray) -> np.ndarray:
-        """What these patients' values are, in words."""
+        """These patients' values in words, with what a column NAME_drivers says of them."""
         label = cohort.labels[cohort.table.find(self.column)]
         codes, found = pd.factorize(cohort.column(self.column).take(rows))
         said = [_phrase(label, value) for value in found]
-        return np.array([*said, f"{label} not recorded"], dtype=object)[codes]
+        phrases = np.array([*said, f"{label} not recorded"], dtype=object)[codes]
+        if (drivers := self.column + DRIVERS) in cohort.labels:
+            details = " (" + cohort.column(drivers).take(rows).astype("str") + ")"
+            phrases += details.fillna("").to_numpy(object)
+        return phrases
+
+    def _term(self, term: Term, known: np.ndarray) -> np.ndarray:
+        if term.levels:
+            return np.array([*(level in term.levels for level in self.levels), False])[known]
+        return known if term.power == 1 else np.maximum(known, 0.0) ** term.power
 
     @property
     def _expects_unknown(self) -> bool:
         return any(term.unknown for term in self.terms)
 
     def _read(self, cohort: Cohort) -> tuple[np.ndarray, Mask]:
-        values = cohort.column(self.column)
-        known, unknown = self._convert(values)
-        if unknown.all() and len(values) and not self._expects_unknown:
-            self._require_some(cohort)
+        known, unknown = self._convert(cohort.column(self.column))
+        if unknown.all() and not self._expects_unknown and not self.supplied(cohort):
+            wanted = f"any of {', '.join(self.levels[:5])}" if self.levels else "a value"
+            raise InputError(
+                f"The model needs column '{self.column}', but no patient has {wanted} there. "
+                "Supply it, or fit the model without it."
+            )
         return known, unknown
 
     def _convert(self, values: pd.Series) -> tuple[np.ndarray, Mask]:
@@ -113,14 +136,6 @@ class Predictor(Value):
         if unknown.any():
             numbers = np.where(unknown, self.typical, numbers)
         return numbers if self.cap is None else np.minimum(numbers, self.cap), unknown
-
-    def _require_some(self, cohort: Cohort) -> None:
-        if self._convert(cohort.table.frame[cohort.table.find(self.column)])[1].all():
-            wanted = f"any of {', '.join(self.levels[:5])}" if self.levels else "a value"
-            raise InputError(
-                f"The model needs column '{self.column}', but no patient has {wanted} there. "
-                "Supply it, or fit the model without it."
-            )
 
 
 def _numbers(values: pd.Series) -> np.ndarray:

@@ -1,0 +1,98 @@
+"""The Massachusetts model of admission for a fall after discharge, refitted.
+
+The paper gives odds ratios but no intercept, so it cannot be applied as it stands.
+"""
+
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.design import Design, full_rank
+from impactibility.analytics.models.tables import coefficient_table
+from impactibility.analytics.models.terms import Predictor, Term
+from impactibility.analytics.rankings.base import Method
+from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
+from impactibility.analytics.values import Floats
+
+BURDEN = "medication_burden"
+OUTCOMES = ("fall_180_days", "fall_90_days")
+Ratio = tuple[float, float, float]
+
+
+class Published(NamedTuple):
+    """`level` is how the category that counts as yes begins. Ratios are for each of `OUTCOMES`."""
+
+    name: str
+    column: str
+    level: str
+    at_180_days: Ratio
+    at_90_days: Ratio
+
+
+VARIABLES = (
+    Published("Medication burden", BURDEN, "", (1.06, 1.03, 1.09), (1.06, 1.02, 1.10)),
+    Published("Charlson index with age", "charlson", "", (1.05, 1.04, 1.05), (1.04, 1.03, 1.04)),
+    Published("White", "ethnicity", "white", (1.11, 1.01, 1.22), (1.04, 0.92, 1.17)),
+    Published("Male", "sex", "male", (1.02, 0.94, 1.12), (1.00, 0.90, 1.12)),
+    Published("Private insurance", "insurance", "private", (2.50, 2.22, 2.81), (2.59, 2.24, 3.00)),
+    Published("Age", "age", "", (1.01, 1.01, 1.02), (1.01, 1.00, 1.02)),
+    Published("Medicines at discharge", "medicines", "", (1.01, 0.99, 1.02), (1.01, 0.99, 1.02)),
+    Published("Psychiatric admission", "psychiatric", "", (1.27, 1.11, 1.45), (1.19, 1.00, 1.41)),
+    Published("Emergency admission", "via_emergency", "", (1.24, 1.13, 1.35), (1.26, 1.12, 1.41)),
+)
+
+
+class Falls(Method):
+    kind: str = "falls"
+    title: ClassVar[str] = "Falls model, refitted"
+
+    def fit(self, cohort: Cohort) -> LogisticModel:
+        if cohort.outcome not in OUTCOMES:
+            raise NotEstimable("The falls model needs a cohort built with the falls study.")
+        found = {variable.name: _predictor(variable, cohort) for variable in VARIABLES}
+        lacking = "; ".join(name for name, predictor in found.items() if not predictor)
+        notes = (f"These data cannot supply, and the model leaves out: {lacking}.",)
+        design = Design(predictors=tuple(filter(None, found.values())), notes=notes * bool(lacking))
+        return LogisticModel.fitted(cohort, *full_rank(design, cohort))
+
+    @classmethod
+    def offered(cls, cohort: Cohort) -> list[Self]:
+        return [cls()] if cohort.outcome in OUTCOMES else []
+
+    def rounds(self, patients: int) -> int:
+        return Logistic().rounds(patients)
+
+
+def beside_published(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
+    """Our odds ratios and the paper's; ours are NaN for a variable that the data lack."""
+    ours = coefficient_table(model, cohort).iloc[1:]
+    ours = ours[[not term.unknown for _, term in model.design.terms]]
+    paper = pd.DataFrame(
+        [
+            (v.name, v.column, *(v.at_180_days if cohort.outcome == OUTCOMES[0] else v.at_90_days))
+            for v in VARIABLES
+        ],
+        columns=["term", "column", "published", "published_low", "published_high"],
+    )
+    return paper.merge(ours[["column", "odds_ratio", "low", "high"]], how="left")
+
+
+def days_followed(cohort: Cohort) -> Floats:
+    """From discharge to the fall, or to the last day observed."""
+    span = cohort.column(f"{cohort.outcome}_date") - cohort.column("entry_date")
+    return span.dt.days.to_numpy(float, na_value=np.nan)
+
+
+def _predictor(variable: Published, cohort: Cohort) -> Predictor | None:
+    if variable.column not in cohort.labels:
+        return None
+    learnt = Predictor.learn(cohort, variable.column)
+    if variable.level:
+        yes = tuple(name for name in learnt.levels if name.casefold().startswith(variable.level))
+        if not yes:
+            return None
+        learnt = learnt.changed(terms=(Term(levels=yes),)).allowing_for(cohort)
+    return learnt if learnt.supplied(cohort) else None

@@ -1,0 +1,130 @@
+"""PRISM, NHS Wales's model of emergency admission within a year (Bupa Health Dialog, 2010)."""
+
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.design import Design, full_rank
+from impactibility.analytics.models.terms import Predictor, Term
+from impactibility.analytics.rankings.base import Method, Ranking
+from impactibility.analytics.rankings.carried import recalibrate
+from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
+
+Use = Literal["published", "recalibrated", "refitted"]
+INTERCEPT = -3.1725
+_SQUARED, _ROOT = (Term(), Term(power=2)), (Term(power=0.5),)
+# Past this many medicines, the published parabola gives a lower risk than for none at all.
+_MEDICINES_IN_RANGE = 24
+
+
+def _any(column: str, weight: float) -> tuple[Predictor, tuple[float, ...]]:
+    """A yes/no variable, which the data may hold as a count."""
+    return Predictor(column=column, cap=1), (weight,)
+
+
+# By the slides' descriptions, in their order. They list emergency admissions twice: it counts once.
+VARIABLES: dict[str, tuple[Predictor, tuple[float, ...]]] = {
+    "Age": (Predictor(column="age", terms=_SQUARED, cap=100), (-0.0428, 0.0005)),
+    "Sex": (
+        Predictor(column="sex", levels=("Female", "Male"), terms=(Term(levels=("Male",)),)),
+        (0.0906,),
+    ),
+    "Neurotic or personality disorder": _any("GP_Neurosis_disord", 0.1797),
+    "Poisoning": _any("GP_Poisoning_disord", 0.7806),
+    "Digestive disorder": _any("GP_GI_Disorder", 0.1465),
+    "Sprain or strain": _any("GP_Sprain_disord", 0.2590),
+    "Mental or behavioural disorder": _any("GP_Mental_disord", 0.2280),
+    "Cephalosporins": (Predictor(column="GP_Cephalosporins_rx", terms=_ROOT), (0.1428,)),
+    "Corticosteroids": _any("GP_Corticosteroid_rx", 0.2132),
+    "Loop diuretics": _any("GP_Diuretics_rx", 0.2085),
+    "Macrolides": (Predictor(column="GP_Macrolides_rx", terms=_ROOT), (0.0933,)),
+    "Opioids": _any("GP_Analgesics_rx", 0.1696),
+    "Other antidepressants": _any("GP_Antidepressant_rx", 0.1828),
+    "Penicillinase-resistant penicillins": _any("GP_Pencillin_rx", 0.0561),
+    "Sulphonamides and trimethoprim": _any("GP_Sulphonamides_rx", 0.1460),
+    "Ulcer-healing drugs": _any("GP_Ulcer_rx", 0.1049),
+    "Vitamin B": _any("GP_VitaminB_rx", 0.2976),
+    "Polypharmacy": (Predictor(column="GP_Polypharm", terms=_SQUARED), (0.1518, -0.0062)),
+    "Number of chronic conditions": (Predictor(column="GP_Num_cc"), (0.1235,)),
+    "Heart failure": _any("HF", 0.1695),
+    "COPD": _any("COPD", 0.1053),
+    "Epilepsy": _any("epilepsy", 0.3869),
+    "Current smoker": _any("GP_Current_smoker", 0.3043),
+    "Admission with paralysis": _any("IP_CerebralP_dx", 0.6711),
+    "Admission with circulatory or respiratory symptoms": _any("IP_Circulatory_dx", 0.2959),
+    "Admission with digestive symptoms": _any("IP_Digestive_dx", 0.2978),
+    "Admission with abnormal urine findings": _any("IP_Urine_dx", 1.1327),
+    "Admission related to alcohol": _any("IP_Alcohol_dx", 0.8691),
+    "Emergency admissions": (Predictor(column="IP_Emerg_admit12"), (0.4447,)),
+    "Non-emergency admission": _any("IP_Non_emerg_admit", 0.0989),
+    "Day or night case": _any("IP_Daynight", 0.7238),
+    "Outpatient visit after an emergency": _any("OP_Referral_Emergency", 0.1959),
+    "Outpatient visit referred by a GP": _any("OP_Referral_GP", 0.1042),
+    "Outpatient visit with another booked": _any("OP_Appointment", 0.1765),
+    "Deprivation score": (Predictor(column="deprivation_score"), (0.0055,)),
+}
+
+
+class Prism(Method):
+    kind: str = "prism"
+    title: ClassVar[str] = "PRISM"
+    use: Use = "recalibrated"
+
+    def fit(self, cohort: Cohort) -> Ranking:
+        model = published_model(cohort)
+        if self.use != "refitted":
+            return recalibrate(model, cohort, "none" if self.use == "published" else "slope")
+        predictors = tuple(predictor.allowing_for(cohort) for predictor in model.design.predictors)
+        design = Design(predictors=predictors, notes=tuple(_lacking(cohort)))
+        return LogisticModel.fitted(cohort, *full_rank(design, cohort))
+
+    @classmethod
+    def offered(cls, cohort: Cohort) -> list[Self]:
+        uses: tuple[Use, ...] = ("published", "recalibrated", "refitted")
+        return [cls(use=use) for use in uses] if has_prism_variables(cohort) else []
+
+    def describe(self, cohort: Cohort) -> str:
+        lacking = len(unsupplied(cohort))
+        without = f", without {lacking} of its {len(VARIABLES)} variables" if lacking else ""
+        return f"PRISM, {'as published' if self.use == 'published' else self.use}{without}"
+
+    def rounds(self, patients: int) -> int:
+        return Logistic().rounds(patients)
+
+
+def has_prism_variables(cohort: Cohort) -> bool:
+    """Whether the table has any that only PRISM's study gives."""
+    own = {p.column.casefold() for p, _ in VARIABLES.values() if p.column[:3] in ("GP_", "IP_")}
+    return not own.isdisjoint(map(str.casefold, cohort.labels))
+
+
+def unsupplied(cohort: Cohort) -> list[str]:
+    """The variables for which no patient in the table has a usable value."""
+    return [name for name, (predictor, _) in VARIABLES.items() if not predictor.supplied(cohort)]
+
+
+def published_model(cohort: Cohort) -> LogisticModel:
+    """The published weights on the variables that this cohort has; its notes name the others."""
+    if not has_prism_variables(cohort):
+        raise NotEstimable("PRISM needs its own variables: build the cohort with the PRISM study.")
+    lacking, notes = unsupplied(cohort), _lacking(cohort)
+    kept = [variable for name, variable in VARIABLES.items() if name not in lacking]
+    if notes:
+        notes.append("Without them the published weights under-predict. Recalibrate or refit.")
+    if "Polypharmacy" not in lacking and cohort.column("GP_Polypharm").max() > _MEDICINES_IN_RANGE:
+        notes.append(
+            f"Some patients have over {_MEDICINES_IN_RANGE} medicines, which the published weights "
+            "score lower than none. Refit, or count medicines by ingredient."
+        )
+    predictors = tuple(predictor.typical_of(cohort) for predictor, _ in kept)
+    return LogisticModel(
+        design=Design(predictors=predictors, notes=tuple(notes)),
+        coefficients=(INTERCEPT, *np.concatenate([weights for _, weights in kept])),
+    )
+
+
+def _lacking(cohort: Cohort) -> list[str]:
+    names = "; ".join(unsupplied(cohort))
+    return [f"These data cannot supply, and the model leaves out: {names}."] if names else []
