@@ -15,6 +15,10 @@ from impactibility.analytics.values import Floats, Value
 NEW_EPISODE_DAYS = 180
 ADULT_AGE = 18
 CASE_MIX = ("age", "sex", "work_impairment", "health_status")
+COLUMNS = (
+    *("patient_id", "clinician", "scale", "start", "end", "questionnaires", "baseline"),
+    *("improvement", "predicted", "residualised", "effect", "saes"),
+)
 # With fewer episodes for each term, a regression fits the chance in them and leaves no residual.
 _EPISODES_PER_TERM = 5
 

@@ -34,6 +34,10 @@ MIN_PEERS = 5
 RELIABLE = 0.8
 CASE_MIX = ("age", "public_sector", "prior_inpatient", "inpatient", "diagnosis")
 ALL_REGIONS = "All regions"
+COLUMNS = (
+    *("patient_id", "clinician", "clinician_type", "start", "end", "truncated"),
+    *("other_clinicians", "visits", "expected", "predicted"),
+)
 
 
 class Measurement(Value):
@@ -127,14 +131,16 @@ def _model(
         varies[rows] = fit.varies
     if not fits:
         raise NotEstimable(" ".join(notes))
-    modelled = episodes.assign(expected=expected, residual=residual, varies=varies)
+    modelled = episodes.assign(
+        expected=expected, predicted=expected + residual, residual=residual, varies=varies
+    )
     return modelled, fits, tuple(notes)
 
 
 def _summarise(visits: pd.DataFrame, episodes: pd.DataFrame, level: Level) -> pd.DataFrame:
     names = number_providers(visits[level].dropna())[1]
     each = episodes.groupby(episodes[level].astype("str"))
-    means = each[["visits", "expected", "residual"]].mean().reindex(names)
+    means = each[["visits", "expected", "predicted", "residual"]].mean().reindex(names)
     regions = commonest(visits, level, "region") if "region" in visits else pd.Series(dtype="str")
     is_group = level == "group"
     table = {
@@ -143,7 +149,7 @@ def _summarise(visits: pd.DataFrame, episodes: pd.DataFrame, level: Level) -> pd
         "episodes": each.size().reindex(names, fill_value=0),
         "observed": means["visits"],
         "expected": means["expected"],
-        "predicted": means["expected"] + means["residual"],
+        "predicted": means["predicted"],
         "residual": means["residual"],
         "varies": each["varies"].any().reindex(names, fill_value=False),
     }

@@ -12,8 +12,6 @@ from scipy.special import chdtrc
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.values import Counts, Floats
 
-NO_VARIATION = "There is no detectable variation between providers"
-
 
 @dataclass(frozen=True, eq=False)
 class Grouped:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.special import expit
+from scipy.special import expit, stdtrit
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError, NotEstimable
-from impactibility.analytics.intervals import Z95
 from impactibility.analytics.models.design import encode
 from impactibility.analytics.providers.cases import TOO_FEW, number_providers
 from impactibility.analytics.providers.funnel import Funnel, funnel
@@ -77,6 +76,11 @@ def compare(cohort: Cohort, comparison: Comparison) -> Outcomes:
     return Outcomes(table, fit, values, design.names(cohort.labels), limits, steps, design.notes)
 
 
+def margins(fit: Fit) -> Floats:
+    """Half of each effect's 95% interval. Student's t, as few providers understate their spread."""
+    return stdtrit(len(fit.effects) - 1, 0.975) * fit.prediction_errors()
+
+
 def _columns(cohort: Cohort, comparison: Comparison) -> tuple[str, str, list[str]]:
     find = cohort.table.find
     provider, outcome = find(comparison.provider), find(comparison.outcome)
@@ -116,7 +120,7 @@ def _figures(fit: Fit, values: np.ndarray) -> dict[str, np.ndarray]:
         return overall + effects
 
     observed, expected = rows.total(values), predicted(np.zeros_like(fit.effects))
-    margin = Z95 * fit.prediction_errors()
+    margin = margins(fit)
     return {
         "n": rows.sizes,
         "effect": fit.effects,
@@ -133,5 +137,5 @@ def _figures(fit: Fit, values: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _verdicts(fit: Fit) -> np.ndarray:
-    apart = fit.varies & (np.abs(fit.effects) > Z95 * fit.prediction_errors())
+    apart = fit.varies & (np.abs(fit.effects) > margins(fit))
     return np.where(apart, np.where(fit.effects > 0, HIGHER, LOWER), EXPECTED)

@@ -1,0 +1,71 @@
+"""What a comparison shows, in sentences that pages and commands share."""
+
+import pandas as pd
+
+from impactibility.analytics.providers import effectiveness, efficiency
+from impactibility.analytics.providers.cases import FAILS, MEETS, TOO_FEW, Level
+from impactibility.analytics.providers.mixed import Fit
+from impactibility.analytics.providers.outcomes import HIGHER, LOWER, Outcomes
+
+NO_VARIATION = "There is no detectable variation between providers"
+
+
+def variation(fit: Fit) -> str:
+    if not fit.varies:
+        return f"{NO_VARIATION}: their differences are no more than chance would give."
+    return (
+        f"{fit.icc:.1%} of the variation left after case mix lies between providers (ICC; "
+        f"variance {fit.between:.4g})."
+    )
+
+
+def minimum(family: str, fit: Fit) -> str:
+    """Whether these data bear out the minimum number of episodes."""
+    if not fit.varies:
+        return f"{family}: no detectable variation between providers."
+    reached = efficiency.reliability_at(fit.icc, efficiency.MIN_EPISODES)
+    return (
+        f"{family}: {efficiency.MIN_EPISODES} episodes give a reliability of {reached:.2f}, and "
+        f"{efficiency.episodes_needed(fit.icc):,} reach {efficiency.RELIABLE} (ICC {fit.icc:.2f})."
+    )
+
+
+def of_outcomes(result: Outcomes) -> str:
+    counts = result.table["verdict"].value_counts()
+    judged = len(result.table) - counts.get(TOO_FEW, 0)
+    if not judged:
+        return "No provider has enough patients to be judged."
+    if not result.fit.varies:
+        return f"{NO_VARIATION}, once case mix is allowed for."
+    higher, lower = counts.get(HIGHER, 0), counts.get(LOWER, 0)
+    if not higher + lower:
+        return f"Providers differ, but none of the {judged:,} judged stands apart with confidence."
+    return (
+        f"Allowing for case mix, {higher or 'none'} of {judged:,} providers "
+        f"{'has' if higher == 1 else 'have'} a higher rate than expected, and "
+        f"{lower or 'none'} a lower one."
+    )
+
+
+def of_effectiveness(table: pd.DataFrame, level: Level) -> str:
+    counts = table["designation"].value_counts()
+    if not (judged := len(table) - counts.get(TOO_FEW, 0)):
+        return f"No {level} has the {effectiveness.MIN_EPISODES} episodes needed to be judged."
+    return (
+        f"Patients improve by at least a moderate amount with {counts.get(MEETS, 0):,} of "
+        f"{judged:,} {level}s, and by less with {counts.get(FAILS, 0) or 'none'}."
+    )
+
+
+def of_efficiency(table: pd.DataFrame, level: Level) -> str:
+    counts = table["designation"].value_counts()
+    if not (judged := counts.get(MEETS, 0) + counts.get(FAILS, 0)):
+        if efficiency.ALIKE in counts:
+            return f"{NO_VARIATION} in visits, once case mix is allowed for."
+        return f"No {level} has enough episodes, and enough regional peers, to be judged."
+    outside = table[table["designation"] == FAILS]
+    more = int((outside["residual"] > outside["p80"]).sum())
+    return (
+        f"{counts.get(MEETS, 0):,} of {judged:,} {level}s are within their peers' usual range of "
+        f"visits; {more:,} use more, and {len(outside) - more:,} fewer."
+    )

@@ -1,0 +1,165 @@
+"""Risk-adjusted outcomes, the funnel, social risk and the small-count rule."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from scipy.stats import binom
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.providers import assessment, findings
+from impactibility.analytics.providers.cases import TOO_FEW, number_providers
+from impactibility.analytics.providers.funnel import funnel
+from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER, Comparison, compare
+from impactibility.analytics.providers.protection import protect_outcomes
+from impactibility.analytics.providers.social import stratified_table, stratify
+
+from support import cohort_of
+
+ADJUSTED = Comparison(provider="practice", outcome="outcome", adjust=("frailty",))
+
+
+def practices(effects, *, sizes=400, frailer=0, poorer=0, seed=0):
+    """Frailty and deprivation raise risk, and differ between practices by the amounts given."""
+    rng, count = np.random.default_rng(seed), len(effects)
+    practice = np.repeat(np.arange(count), sizes)
+    frailty = rng.normal(np.broadcast_to(frailer, count)[practice], 1)
+    poor = rng.random(len(practice)) < 0.3 + np.broadcast_to(poorer, count)[practice]
+    risk = expit(-2 + frailty + 1.5 * poor + np.asarray(effects)[practice])
+    return pd.DataFrame(
+        {
+            "practice": [f"P{n}" for n in practice],
+            "frailty": frailty,
+            "deprivation": np.where(poor, "High", "Low"),
+            "outcome": rng.random(len(practice)) < risk,
+        }
+    )
+
+
+def test_adjustment_clears_a_frail_list_and_finds_a_poor_result_behind_a_fit_one():
+    cohort = cohort_of(practices([0, 1, -1] + [0] * 17, frailer=[1.5, -1] + [0] * 18))
+    crude = compare(cohort, ADJUSTED.changed(adjust=())).table
+    result = compare(cohort, ADJUSTED)
+    assert crude.verdict[:3].tolist() == [HIGHER, EXPECTED, LOWER]
+    assert result.table.verdict[:3].tolist() == [EXPECTED, HIGHER, LOWER]
+    assert "1 of 20 providers has a higher rate" in findings.of_outcomes(result)
+    assert assessment.odds_ratios(result).query("low < 2.5 < high").term.tolist() == ["Frailty"]
+    assert 0.7 < assessment.c_statistic(result).value < 0.8
+
+
+def test_the_figures_follow_their_definitions():
+    patients = practices(np.linspace(-1, 1, 8), sizes=100)
+    result = compare(cohort_of(patients), ADJUSTED)
+    row, own = result.table.iloc[7], patients[patients.practice == "P7"]
+    logits = result.fit.coefficients[0] + result.fit.coefficients[1] * own.frailty
+    assert (row.n, row.observed, row.unadjusted) == (100, own.outcome.sum(), own.outcome.mean())
+    assert row.expected == pytest.approx(expit(logits).sum())
+    assert row.predicted == pytest.approx(expit(logits + row.effect).sum())
+    assert row.standardised == pytest.approx(row.predicted / row.expected * patients.outcome.mean())
+    assert row.expected < row.predicted < row.observed
+    assert row.low < row.standardised < row.high
+    assert result.fit.icc == pytest.approx(1 / (1 + np.pi**2 / 3 / result.fit.between))
+
+
+def test_too_few_cases_is_its_own_state_however_bad_the_result():
+    patients = practices([9, 9, *np.linspace(-1, 1, 10)], sizes=[24, 25] + [200] * 10)
+    table = compare(cohort_of(patients), ADJUSTED).table
+    assert table.verdict[:2].tolist() == [TOO_FEW, HIGHER]
+    assert table.funnel[0] == TOO_FEW
+
+
+def test_a_provider_with_no_events_gets_a_finite_shrunk_rate():
+    row = compare(cohort_of(practices([-50, *np.linspace(-1, 1, 10)])), ADJUSTED).table.iloc[0]
+    assert (row.observed, row.verdict) == (0, LOWER)
+    assert 0 < row.low < row.standardised < row.high
+
+
+def test_alike_providers_are_not_marked():
+    result = compare(cohort_of(practices([0] * 30)), ADJUSTED)
+    assert set(result.table.verdict) == {EXPECTED}
+    assert "no detectable variation between providers" in findings.of_outcomes(result)
+
+
+def test_missing_providers_and_outcomes_are_counted_out():
+    patients = practices([0, 1, -1], sizes=50).assign(cost=np.arange(150.0) % 7)
+    patients.loc[:4, "practice"], patients.loc[3:9, "cost"] = None, np.nan
+    result = compare(cohort_of(patients), ADJUSTED.changed(outcome="cost"))
+    assert [step.remaining for step in result.steps] == [150, 145, 140]
+    assert result.table.n.tolist() == [40, 50, 50]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"adjust": ["Practice"]}, "is the provider"),
+        ({"adjust": ["outcome"]}, "is the outcome"),
+        ({"outcome": "deprivation"}, "neither yes/no nor a number"),
+        ({"provider": "practise"}, "Did you mean 'practice'"),
+    ],
+)
+def test_columns_in_the_wrong_part_are_refused(change, message):
+    with pytest.raises(InputError, match=message):
+        compare(cohort_of(practices([0, 1], sizes=30)), ADJUSTED.changed(**change))
+
+
+def test_providers_keep_their_names_and_count_upwards():
+    codes, names = number_providers(pd.Series(["10", "7", "007", "9", "7"], dtype="category"))
+    assert names.tolist() == ["007", "7", "9", "10"]
+    assert codes.tolist() == [3, 1, 0, 2, 1]
+
+
+def test_without_overdispersion_the_limits_are_the_exact_binomial_ones():
+    expected = np.array([5.0, 20, 80])
+    limits = funnel(np.ones(3), expected, risk=0.2)
+    for level, tail in (("95", 0.025), ("998", 0.001)):
+        counts = np.arange(150)
+        for mean in expected:
+            sides = limits.side(np.full(150, mean), counts / mean, level)
+            exact = binom(round(mean / 0.2), 0.2)
+            wanted = 1 * (exact.sf(counts - 1) < tail) - (exact.cdf(counts) < tail)
+            assert sides.tolist() == wanted.tolist()
+
+
+def test_overdispersion_widens_the_limits_but_not_past_a_true_outlier():
+    rng = np.random.default_rng(0)
+    patients = rng.integers(500, 5000, 400)
+    ratios = rng.binomial(patients, 0.2 * np.r_[2, rng.normal(1, 0.15, 399)]) / (0.2 * patients)
+    limits = funnel(ratios, 0.2 * patients, risk=0.2)
+    assert limits.dispersion > 5
+    assert limits.spread == pytest.approx(0.15, rel=0.15)
+    assert 0.02 < abs(limits.side(0.2 * patients, ratios, "95")).mean() < 0.09
+    assert limits.side(0.2 * patients, ratios, "998")[0] == 1
+
+
+def test_social_risk_can_be_adjusted_for_or_shown_by_stratum():
+    effects = [0, *np.linspace(-0.5, 0.5, 14)]
+    cohort = cohort_of(practices(effects, sizes=800, poorer=[0.6] + [0] * 14))
+    social = ADJUSTED.changed(adjust=("frailty", "deprivation"))
+    assert compare(cohort, ADJUSTED).table.verdict[0] == HIGHER
+    assert compare(cohort, social).table.verdict[0] == EXPECTED
+    high, low = strata = stratify(cohort, social, "deprivation")
+    assert high.outcomes.overall > 2 * low.outcomes.overall
+    table = stratified_table(strata)
+    assert table.n.sum() == cohort.size
+    assert table.query("provider == 'P0'").verdict.tolist() == [EXPECTED, EXPECTED]
+
+
+def test_a_stratum_that_cannot_be_compared_leaves_the_others():
+    patients = practices([0, 1, -1])
+    patients.loc[patients.deprivation == "Low", "outcome"] = False
+    high, low = stratify(cohort_of(patients), ADJUSTED, "deprivation")
+    assert len(high.outcomes.table) == 3
+    assert "No patient had the outcome" in low.reason
+
+
+def test_small_counts_cannot_be_read_or_worked_out():
+    table = compare(
+        cohort_of(practices([0] * 6, sizes=[6, 30, 200, 300, 400, 500])), ADJUSTED
+    ).table
+    shown = protect_outcomes(table)
+    hidden = shown.observed.isna()
+    assert hidden[0] and not hidden.all()
+    assert not disclosure.is_small(shown[["n", "observed"]]).any()
+    assert table.observed[hidden].sum() > 10 and table.n[shown.n.isna()].sum() > 10
+    assert shown[hidden].drop(columns=["provider", "n", "verdict"]).isna().all(axis=None)
