@@ -17,14 +17,14 @@ from impactibility.records.documents import parse_document
 # E880 is a fall in ICD-9 and a metabolic disorder in ICD-10.
 _BOTH_ICD10 = ("ICD10CM", "ICD10WHO")
 _SYSTEM_SPELLINGS = {"ICD9": "ICD9CM", "9": "ICD9CM", "WHOICD10": "ICD10WHO"}
-_PATTERN = re.compile(r"!?(=?[A-Z0-9]{1,40}|[A-Z0-9]{1,40}-[A-Z0-9]{1,40})")
+_PATTERN = re.compile(r"!?(=?[A-Z0-9?]{1,40}|[A-Z0-9]{1,40}-[A-Z0-9]{1,40})")
 
 
 class CodeList(Value):
     """`codes` holds, for each system, patterns separated by spaces.
 
     `I50` is every code that starts so, `=4280` that code alone, `F40-F48` a range of such
-    beginnings, and `!N06AA09` takes codes out again.
+    beginnings, and `!N06AA09` takes codes out again. `?` is any one character.
     """
 
     label: str = ""
@@ -115,5 +115,5 @@ def _any_match(patterns: Iterable[str], codes: pd.Series) -> Mask:
         else:
             beginnings.append(f"{first[1:]}$" if first[0] == "=" else first)
     if beginnings:
-        found |= codes.str.match(f"(?:{'|'.join(beginnings)})").to_numpy(bool)
+        found |= codes.str.match(f"(?:{'|'.join(beginnings).replace('?', '.')})").to_numpy(bool)
     return found

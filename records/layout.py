@@ -16,6 +16,7 @@ TABLES: dict[str, dict[str, Type]] = {
         "deprivation_score": "number",
         "practice": "text",
         "insurance": "text",
+        "known_from": "date",
     },
     "registrations": {
         "patient_id": "text",
@@ -83,3 +84,4 @@ DATED: dict[EventTable, str] = {
 SETTINGS = ("inpatient", "outpatient", "emergency", "primary_care")
 DIAGNOSIS_SYSTEMS = ("ICD9CM", "ICD10CM", "ICD10WHO")
 SQL_TYPES: dict[Type, str] = {"text": "TEXT", "date": "DATE", "number": "DOUBLE", "flag": "BOOLEAN"}
+REFERRALS = ("gp", "emergency", "other")

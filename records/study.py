@@ -13,7 +13,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
 from impactibility.records.codes import CodeList, shipped_lists
 from impactibility.records.documents import parse_document
-from impactibility.records.variables import Condition, Outcome, Span, Total, Variable
+from impactibility.records.variables import Burden, Condition, Outcome, Span, Total, Variable
 
 PERSON_COLUMNS = {
     "age": "Age",
@@ -100,6 +100,9 @@ class Study(Value):
             yield "history and follow_up must each be at least a day long"
         if self.entry and self.entry.grace_days >= self.follow_up.rough_days:
             yield "follow_up must be longer than the entry's grace_days"
+        for outcome in self.outcomes:
+            if outcome.within and outcome.within.rough_days > self.follow_up.rough_days:
+                yield f"the window of '{outcome.name}' is longer than follow_up"
         items = (*self.conditions, *self.variables, *self.outcomes)
         names = [name for item in items for name in item.columns]
         taken = Counter(map(str.lower, (*names, *PERSON_COLUMNS, *MEMBERSHIP, *_RESERVED)))
@@ -111,7 +114,13 @@ class Study(Value):
             for name in total.of:
                 if name not in predictors or not predictors[name].can_be_added:
                     yield f"'{total.name}' cannot add up '{name}': name conditions or counts"
+        burdens = {item.name: item.burden for item in self.variables if isinstance(item, Burden)}
+        for name, listed in burdens.items():
+            if getattr(predictors.get(listed), "measure", None) != "list":
+                yield f"the burden '{name}' must name a variable whose measure is list"
         for criterion in self.criteria:
+            if criterion.column in burdens:
+                yield f"the burden '{criterion.column}' cannot be a criterion of the study"
             if criterion.column not in {*predictors, *PERSON_COLUMNS, *MEMBERSHIP}:
                 yield f"the criterion on '{criterion.column}' names no condition or variable"
 

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
+from impactibility.analytics.models.burden import Drug
 from impactibility.analytics.names import plain_name
 from impactibility.analytics.values import Value
-from impactibility.records.charlson import WEIGHTS
+from impactibility.records.charlson import LISTS, Weighting
 from impactibility.records.layout import EventTable
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")]
@@ -153,13 +154,13 @@ class Marker(Predictor):
 
 
 class Charlson(Predictor):
-    charlson: Literal["original", "quan2011"]
+    charlson: Weighting
     age_points: bool = False
     ever: bool = False
 
     @property
     def lists(self) -> tuple[str, ...]:
-        return tuple(f"charlson_{name}" for name in WEIGHTS)
+        return LISTS
 
 
 class Total(Predictor):
@@ -172,16 +173,39 @@ class Total(Predictor):
         return False
 
 
+class Burden(Predictor):
+    """The summed side effects of the `drugs` in `burden`, a variable that lists dispensings."""
+
+    burden: Name
+    drugs: dict[str, Drug] = Field(default_factory=dict)
+
+    @property
+    def can_be_added(self) -> bool:
+        return False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.name, f"{self.name}_drivers")
+
+
 class Outcome(Filter):
     """Whether a chosen row, or with `death` a death, falls in the outcome window.
 
     It is unknown for a patient who leaves before the window ends without one, and with
     `death_censors` for one who dies. `dated` adds NAME_date: the event, or the last day observed.
+    `within` gives it a shorter window than the study's.
     """
 
+    within: Span | None = None
     death: bool = False
     death_censors: bool = False
     dated: bool = False
+
+    @model_validator(mode="after")
+    def _death_alone(self) -> Self:
+        if self.death and self.lists:
+            raise ValueError("deaths have no codes")
+        return self
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -191,13 +215,16 @@ class Outcome(Filter):
 def _kind(value: Any) -> str:
     """A variable's kind shows in the setting that only it has."""
     given = value if isinstance(value, dict) else getattr(type(value), "model_fields", ())
-    return next((kind for kind in ("marker", "charlson", "of") if kind in given), "events")
+    return next(
+        (kind for kind in ("marker", "charlson", "of", "burden") if kind in given), "events"
+    )
 
 
 Variable = Annotated[
     Annotated[Events, Tag("events")]
     | Annotated[Marker, Tag("marker")]
     | Annotated[Charlson, Tag("charlson")]
-    | Annotated[Total, Tag("of")],
+    | Annotated[Total, Tag("of")]
+    | Annotated[Burden, Tag("burden")],
     Discriminator(_kind),
 ]

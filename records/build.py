@@ -1,0 +1,168 @@
+"""From records in the plain layout to a study's patient table."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from impactibility.analytics import progress
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.table import FunnelStep, Role
+from impactibility.records.engines import Engine, duckdb_engine
+from impactibility.records.results import Output, StudyTable, finish
+from impactibility.records.sql import members, outcomes, predictors
+from impactibility.records.sql.predictors import Expression, Unavailable
+from impactibility.records.sql.sources import Sources
+from impactibility.records.study import MEMBERSHIP, PERSON_COLUMNS, Criterion, Study
+from impactibility.records.survey import Survey
+from impactibility.records.variables import Events, Marker
+from impactibility.records.windows import (
+    DAY,
+    Period,
+    Windows,
+    in_words,
+    period_covered,
+    settle_windows,
+)
+
+_DTYPES = {"flag": "boolean", "number": "float64", "text": "str"}
+
+
+def build_table(location: str | Path, study: Study, engine: Engine | None = None) -> StudyTable:
+    """Build the study from a folder of Parquet files, or whatever else the engine can reach."""
+    if engine is None:
+        with duckdb_engine() as embedded:
+            return build_table(location, study, embedded)
+    progress.announce("Building the cohort", seconds=3)
+    engine.attach(location)
+    covered = period_covered(engine)
+    if study.data_end:
+        covered = Period(covered.first if covered else study.data_end, study.data_end)
+    windows = settle_windows(study, covered)
+    build = _Build(Sources(Survey(engine, study, windows), study), covered)
+    build.enter()
+    for criterion in progress.track(study.criteria, "Applying the criteria"):
+        if criterion.enabled:
+            build.narrow(criterion)
+    progress.announce("Working out conditions and outcomes", seconds=3)
+    return build.result()
+
+
+class _Build:
+    """Criteria narrow the patients one by one, so most columns are worked out for few of them."""
+
+    def __init__(self, sources: Sources, covered: Period | None) -> None:
+        self.sources, self.covered = sources, covered
+        self.study, self.survey, self.engine = sources.study, sources.survey, sources.engine
+        self.patients = ""
+        self.funnel: list[FunnelStep] = []
+        self.missing: dict[str, str] = {}
+        titles = {name: item.title for name, item in self.study.predictors.items()}
+        self.labels = PERSON_COLUMNS | MEMBERSHIP | titles
+
+    def enter(self) -> None:
+        windows = self.survey.windows
+        self._step("People in the records", members.known_people(windows))
+        label = "Discharged in the period" if self.study.entry else "Born, with a sound birth date"
+        self._step(label, members.entered(self.patients, self.study, windows))
+        if not self.study.entry and self.funnel[0].remaining == self.funnel[1].remaining:
+            self.funnel.pop()
+
+    def narrow(self, criterion: Criterion) -> None:
+        label = criterion.label or criterion.describe(self.labels)
+        try:
+            column = predictors.predictor(criterion.column, self.sources)
+        except Unavailable as reason:
+            if not criterion.where_available:
+                raise InputError(f"The criterion '{label}' cannot be applied: {reason}.") from None
+            self.survey.note(f"The criterion '{label}' was not applied: {reason}.")
+            return
+        test = self._test(criterion, column)
+        self._step(label, f"SELECT * FROM ({self.sources.extend(self.patients)}) WHERE {test}")
+
+    def result(self) -> StudyTable:
+        outputs = [*self._predictors(), *(() if self.study.scoring else self._outcomes())]
+        columns = "".join(f", {output.value.sql} AS v{n}" for n, output in enumerate(outputs))
+        rows = self.engine.fetch(
+            f"SELECT patient_id{columns} FROM ({self.sources.extend(self.patients)}) ORDER BY 1"
+        )
+        study = self.study.changed(index_date=self.survey.windows.start)
+        notes = (*_coverage_notes(self.survey.windows, self.covered), *self.survey.notes)
+        return finish(rows, outputs, study, tuple(self.funnel), notes, self.missing)
+
+    def _step(self, label: str, sql: str) -> None:
+        self.patients = self.engine.keep(sql)
+        remaining = self.engine.row(f"SELECT count(*) AS n FROM {self.patients}")["n"]
+        if not remaining:
+            raise InputError(
+                f"The cohort is empty: no patient is left after '{label}', with an index date of "
+                f"{in_words(self.survey.windows.start)}."
+            )
+        self.funnel.append(FunnelStep(label=label, remaining=remaining))
+
+    def _test(self, criterion: Criterion, column: Expression) -> str:
+        # Tried on no patients, a clause still refuses a test or value that does not fit.
+        criterion.holds(pd.Series([], dtype=_DTYPES[column.kind]))
+        if column.kind == "flag":
+            return column.sql if criterion.test == "yes" else f"NOT {column.sql}"
+        if column.kind == "number":
+            if not math.isfinite(threshold := float(str(criterion.value))):
+                raise InputError(f"Compare '{criterion.column}' with a number.")
+            return f"{column.sql} {criterion.test} CAST('{threshold}' AS DOUBLE)"
+        values = criterion.value if isinstance(criterion.value, tuple) else [str(criterion.value)]
+        listed = self.engine.upload(pa.table({"value": pa.array(values, pa.string())}))
+        found = f"lower({column.sql}) {criterion.test} (SELECT lower(value) FROM {listed})"
+        return f"{column.sql} IS NOT NULL AND {found}"
+
+    def _predictors(self) -> Iterator[Output]:
+        for condition in (item for item in self.study.conditions if not item.hidden):
+            yield from self._predictor(condition.name, "condition")
+            if condition.treatment and condition.name not in self.missing:
+                with self._noting_absence(name := f"{condition.name}_gap"):
+                    yield Output(name, "attribute", "", predictors.gap(condition, self.sources))
+        for name in PERSON_COLUMNS:
+            yield from self._predictor(name, "attribute")
+        for variable in (item for item in self.study.variables if not item.hidden):
+            role = variable.role if isinstance(variable, Events | Marker) else "attribute"
+            yield from self._predictor(variable.name, role)
+        if self.study.entry:
+            yield Output("entry_date", "attribute", "Discharged", Expression("entry_date", "date"))
+
+    def _predictor(self, name: str, role: Role) -> Iterator[Output]:
+        with self._noting_absence(name):
+            yield Output(name, role, self.labels[name], predictors.predictor(name, self.sources))
+
+    @contextmanager
+    def _noting_absence(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Unavailable as reason:
+            self.missing[name] = str(reason)
+
+    def _outcomes(self) -> Iterator[Output]:
+        data_end = self.covered.last if self.covered else self.survey.windows.outcome_end
+        for wanted in self.study.outcomes:
+            with self._noting_absence(wanted.name):
+                columns = outcomes.outcome(wanted, self.sources, data_end)
+                yield Output(wanted.name, "outcome", wanted.title, columns.pop(wanted.name))
+                for name, value in columns.items():
+                    yield Output(name, "follow_up", f"{wanted.title}, or last day observed", value)
+        if self.survey.recorded["registrations"]:
+            left = outcomes.left_early(self.sources)
+            yield Output("left_early", "follow_up", "Left during follow-up", left)
+
+
+def _coverage_notes(windows: Windows, covered: Period | None) -> Iterator[str]:
+    if covered and covered.first > windows.history_start + 31 * DAY:
+        yield (
+            f"History starts on {in_words(windows.history_start)}, but the records begin about "
+            f"{in_words(covered.first)}, so conditions and prior use are undercounted."
+        )
+    if covered and covered.last < windows.history_end - 31 * DAY:
+        yield (
+            f"History runs to {in_words(windows.history_end - DAY)}, but the records end about "
+            f"{in_words(covered.last)}, so recent events are missed."
+        )

@@ -1,0 +1,147 @@
+"""Where a study's SQL runs. It is written once, in DuckDB's dialect."""
+
+import glob
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from impactibility.analytics.errors import InputError
+from impactibility.records.layout import REQUIRED, SQL_TYPES, TABLES, Type
+
+# Beyond this DuckDB spills to disk.
+MEMORY_LIMIT = "2500MB"
+
+
+class NotPlain(InputError):
+    """The tables cannot be used where they lie, and need importing first."""
+
+
+class Engine(ABC):
+    def __init__(self) -> None:
+        self._serial = count()
+
+    @abstractmethod
+    def fetch(self, sql: str) -> pa.Table: ...
+
+    @abstractmethod
+    def view(self, name: str, sql: str) -> None: ...
+
+    @abstractmethod
+    def keep(self, sql: str) -> str:
+        """Work a query out once, and return the name under which its rows are held."""
+
+    @abstractmethod
+    def upload(self, table: pa.Table) -> str:
+        """Make a small table available to queries, and return its name."""
+
+    @abstractmethod
+    def find(self, location: str, table: str) -> str | None:
+        """The name by which queries reach one of the location's tables, if it has it."""
+
+    def frame(self, sql: str) -> pd.DataFrame:
+        return self.fetch(sql).to_pandas(date_as_object=False)
+
+    def row(self, sql: str) -> dict:
+        return self.fetch(sql).to_pylist()[0]
+
+    def new_name(self) -> str:
+        return f"step_{next(self._serial)}"
+
+    def attach(self, location: str | Path) -> set[str]:
+        """Offer every table of the plain layout by its name, and say which the location has.
+
+        An absent table is empty and an absent column null, so no query need allow for either.
+        """
+        sources = {table: self.find(str(location), table) for table in TABLES}
+        if sources["people"] is None:
+            raise NotPlain(f"{location} has no table of people in the plain layout.")
+        for table, source in sources.items():
+            fields = self.fetch(f"SELECT * FROM {source} LIMIT 0").schema if source else None
+            columns = ", ".join(_columns(table, fields))
+            self.view(table, f"SELECT {columns} " + (f"FROM {source}" if source else "LIMIT 0"))
+        return {table for table, source in sources.items() if source}
+
+
+class DuckDB(Engine):
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        super().__init__()
+        self.connection = connection
+
+    def fetch(self, sql: str) -> pa.Table:
+        return self.connection.sql(sql).to_arrow_table()
+
+    def view(self, name: str, sql: str) -> None:
+        self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
+
+    def keep(self, sql: str) -> str:
+        name = self.new_name()
+        self.connection.execute(f"CREATE TEMP TABLE {name} AS {sql}")
+        return name
+
+    def upload(self, table: pa.Table) -> str:
+        # A copy has statistics, which the planner needs to put the small side of a join first.
+        name = self.new_name()
+        self.connection.from_arrow(table).create(name)
+        return name
+
+    def find(self, location: str, table: str) -> str | None:
+        if not (files := parquet_files(Path(location), table)):
+            return None
+        # DuckDB reads a path as a pattern.
+        patterns = [glob.escape(str(file)) for file in files]
+        name = self.new_name()
+        self.connection.read_parquet(patterns, union_by_name=True).create_view(name)
+        return name
+
+
+@contextmanager
+def duckdb_engine() -> Iterator[DuckDB]:
+    with TemporaryDirectory(prefix="impactibility-") as spill:
+        settings = {
+            "temp_directory": spill,
+            "memory_limit": MEMORY_LIMIT,
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=settings) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            yield DuckDB(connection)
+
+
+def parquet_files(folder: Path, table: str) -> list[Path]:
+    """A table is TABLE.parquet, or the Parquet files in a folder of that name."""
+    single = folder / f"{table}.parquet"
+    if single.is_file():
+        return [single]
+    return sorted(file for parts in (single, folder / table) for file in parts.rglob("*.parquet"))
+
+
+def _columns(table: str, fields: pa.Schema | None) -> Iterator[str]:
+    held = {field.name.lower(): field.type for field in fields or ()}
+    for name, kind in TABLES[table].items():
+        if name not in held and fields and name in REQUIRED[table]:
+            raise NotPlain(f"The {table} table has no column '{name}'.")
+        if name in held and not _is_stored_as(held[name], kind, name):
+            raise NotPlain(f"In the {table} table, '{name}' must be {kind}, not {held[name]}.")
+        value = f'"{name}"' if name in held else "NULL"
+        yield f'CAST({value} AS {SQL_TYPES[kind]}) AS "{name}"'
+
+
+def _is_stored_as(stored: pa.DataType, kind: Type, name: str) -> bool:
+    types = pa.types
+    if kind == "text":
+        # A code stored as a number has lost its leading zeros.
+        whole = types.is_integer(stored) and name not in ("code", "sex")
+        return whole or types.is_string(stored) or types.is_large_string(stored)
+    if kind == "date":
+        return types.is_date(stored) or types.is_timestamp(stored)
+    if kind == "number":
+        return types.is_integer(stored) or types.is_floating(stored) or types.is_decimal(stored)
+    return types.is_boolean(stored)

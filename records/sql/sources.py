@@ -1,0 +1,121 @@
+"""Adds columns to a table of patients, reading each table of events once however many need it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from impactibility.records import charlson
+from impactibility.records.codes import classify, normalise
+from impactibility.records.layout import EventTable
+from impactibility.records.sql import gaps, members, stays
+from impactibility.records.study import Study
+from impactibility.records.survey import Survey
+
+Source = Literal[
+    EventTable, "all_stays", "people", "registrations", "spells", "markers", "treatments"
+]
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """SQL over one patient's rows `e` of a source, their windows `c` and their codes' lists `k`.
+
+    With `lists`, rows in none of those code lists can be left unread.
+    """
+
+    source: Source
+    sql: str
+    lists: tuple[str, ...] = ()
+
+
+class Sources:
+    def __init__(self, survey: Survey, study: Study) -> None:
+        self.survey, self.study, self.engine = survey, study, survey.engine
+        self._names: dict[Aggregate, str] = {}
+        self._pending: list[Aggregate] = []
+        self._treatments: dict[str, str] = {}
+
+    def name(self, aggregate: Aggregate) -> str:
+        """The column that will hold this aggregate after the next `extend`."""
+        if aggregate not in self._names:
+            self._names[aggregate] = f"a{len(self._names)}"
+            self._pending.append(aggregate)
+        return self._names[aggregate]
+
+    def flag(self, code_list: str) -> str:
+        return f"l{self.study.lists_used.index(code_list)}"
+
+    def any_of(self, lists: Iterable[str], prefix: str) -> str:
+        return f"({' OR '.join(f'{prefix}{self.flag(name)}' for name in lists)})"
+
+    def gap(self, lists: tuple[str, ...]) -> str:
+        key = "_".join(map(self.flag, lists))
+        self._treatments[key] = self.any_of(lists, "")
+        sql = gaps.gap_kind(key, self.study.medication_gap_days)
+        return self.name(Aggregate("treatments", sql, lists))
+
+    def extend(self, patients: str) -> str:
+        """A query for the patients, with every aggregate named since the last call."""
+        pending, self._pending = self._pending, []
+        columns, joins = ["c.*"], []
+        for source in dict.fromkeys(aggregate.source for aggregate in pending):
+            wanted = [aggregate for aggregate in pending if aggregate.source == source]
+            totals = ", ".join(f"{part.sql} AS {self._names[part]}" for part in wanted)
+            rows, where = self._rows(source, wanted, patients)
+            held = self.engine.keep(
+                f"""SELECT c.patient_id, {totals} FROM {rows}
+                    JOIN {patients} c ON e.patient_id = c.patient_id
+                    WHERE {where} GROUP BY c.patient_id"""
+            )
+            joins.append(f"LEFT JOIN {held} ON {held}.patient_id = c.patient_id")
+            columns += [self._names[part] for part in wanted]
+        return f"SELECT {', '.join(columns)} FROM {patients} c {' '.join(joins)}"
+
+    def _rows(self, source: Source, wanted: list[Aggregate], patients: str) -> tuple[str, str]:
+        """The source's rows, and the test that they all pass."""
+        lists = list(dict.fromkeys(name for part in wanted for name in part.lists))
+        flags = [self.flag(name) for name in lists]
+        if source in ("admissions", "all_stays"):
+            rows = stays.stays(stays.episodes_of(patients, history_only=source == "admissions"))
+            if lists:
+                rows = stays.with_diagnoses(rows, patients, self._lookup("diagnoses", lists), flags)
+            return f"({rows}) e", "true"
+        if source in ("diagnoses", "dispensings"):
+            lookup = self._lookup(source, lists, whole=not all(part.lists for part in wanted))
+            return f"{source} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system", "true"
+        if source == "treatments":
+            supplies = gaps.supplies(patients, self._lookup("dispensings", lists), flags)
+            treatments, self._treatments = self._treatments, {}
+            return f"({gaps.with_breaks(supplies, treatments)}) e", "true"
+        if source == "spells":
+            spells = members.registration_spells(patients, self.study.registration_gap_days)
+            return f"({spells}) e", "true"
+        if source == "markers":
+            return f"({_latest_markers(patients)}) e", "true"
+        return f"{source} e", members.SOUND_REGISTRATION if source == "registrations" else "true"
+
+    def _lookup(self, table: EventTable, lists: Sequence[str], *, whole: bool = False) -> str:
+        """The codes in use and the lists they are in, so that events join by plain equality."""
+        codes = self.survey.kinds(table)[["system", "code"]].dropna().drop_duplicates()
+        found = classify(codes, {name: self.survey.lists[name] for name in lists})
+        lookup = pd.concat([codes, found.rename(columns=self.flag)], axis=1)
+        lookup["plain"] = codes["code"]
+        for system, rows in codes.groupby("system"):
+            lookup.loc[rows.index, "plain"] = normalise(system, rows["code"])
+        if set(charlson.LISTS) <= set(lists):
+            lookup["charlson"] = charlson.condition_bits(found)
+        kept = lookup if whole else lookup[found.any(axis=1)]
+        return self.engine.upload(pa.Table.from_pandas(kept, preserve_index=False))
+
+
+def _latest_markers(patients: str) -> str:
+    return f"""
+        SELECT e.patient_id, e.name, e.value
+        FROM markers e JOIN {patients} c ON e.patient_id = c.patient_id
+        WHERE e.value IS NOT NULL
+          AND coalesce(e.date >= c.history_start AND e.date < c.history_end, true)
+        QUALIFY row_number() OVER (
+            PARTITION BY e.patient_id, e.name ORDER BY e.date DESC NULLS LAST, e.value DESC) = 1"""

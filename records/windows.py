@@ -1,0 +1,107 @@
+"""A study's windows as dates, checked against the period that the records cover."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self
+
+import pandas as pd
+
+from impactibility.analytics.errors import InputError
+from impactibility.records.engines import Engine
+from impactibility.records.study import Study
+from impactibility.records.variables import Span
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Period:
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Ends are the first day outside. Where patients enter one by one, these span them all."""
+
+    start: date
+    history_start: date
+    history_end: date
+    outcome_end: date
+
+    @classmethod
+    def of(cls, study: Study, start: date) -> Self:
+        first_index = last_index = last_entry = start
+        if study.entry:
+            last_entry = moved(start, study.entry.within) - DAY
+            first_index = start + study.entry.grace_days * DAY
+            last_index = last_entry + study.entry.grace_days * DAY
+        history_start = moved(moved(first_index, study.lag, -1), study.history, -1)
+        history_end = moved(last_index, study.lag, -1)
+        return cls(start, history_start, history_end, moved(last_entry, study.follow_up))
+
+
+def moved(day: date, span: Span, sign: int = 1) -> date:
+    months = pd.Timestamp(day) + pd.DateOffset(months=sign * span.months)
+    return months.date() + sign * span.days * DAY
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def period_covered(engine: Engine) -> Period | None:
+    """When admissions were being recorded or, in records without any, diagnoses."""
+    for table, column in (("admissions", "admission_date"), ("diagnoses", "date")):
+        months = engine.frame(
+            f"""SELECT min({column}) AS first_day, max({column}) AS last_day, count(*) AS events
+                FROM {table} WHERE year({column}) BETWEEN 1900 AND 2299
+                GROUP BY year({column}), month({column})"""
+        )
+        if len(months):
+            return _busy_period(months)
+    return None
+
+
+def settle_windows(study: Study, covered: Period | None) -> Windows:
+    """Refuse windows that the records cannot fill."""
+    start = study.index_date or latest_index_date(study, covered)
+    windows = Windows.of(study, start)
+    if covered is None:
+        return windows
+    last = in_words(covered.last)
+    if windows.history_start > covered.last or windows.history_end <= covered.first:
+        raise InputError(
+            f"The records run from {in_words(covered.first)} to {last}, so they hold no history "
+            f"for an index date of {in_words(start)}. Choose a date within them."
+        )
+    needed = moved(start, study.follow_up) - DAY
+    if not study.scoring and needed > covered.last:
+        raise InputError(
+            f"The outcome window runs to {in_words(needed)}, but the records end about {last}, so "
+            "later events would be missed. Choose an earlier index date, or build the cohort for "
+            "scoring only (--scoring). If the records do go further, give their end (--data-end)."
+        )
+    return windows
+
+
+def latest_index_date(study: Study, covered: Period | None) -> date:
+    """The last first of a month that leaves room for every patient's follow-up."""
+    if covered is None:
+        raise InputError("These records hold no admissions or diagnoses. Give an index date.")
+    start = covered.last + DAY
+    if not study.scoring:
+        start = moved(start, study.follow_up, -1)
+    return (moved(start, study.entry.within, -1) if study.entry else start).replace(day=1)
+
+
+def _busy_period(months: pd.DataFrame) -> Period:
+    # A few mistyped or straggling dates must not stretch the period.
+    typical = months["events"].repeat(months["events"].clip(upper=1000)).median()
+    busy = months[months["events"] >= typical / 10].sort_values("first_day")
+    first, last = busy["first_day"].min().date(), busy["last_day"].max().date()
+    # Nobody need be admitted on an extract's very first or last day: allow a few usual pauses.
+    pause = min(60, max(3, round(4 * 30 / busy["events"].tail(3).mean())))
+    month_end = (pd.Timestamp(last) + pd.offsets.MonthEnd(0)).date()
+    reach = last + pause * DAY
+    return Period(first - pause * DAY, reach if pause > 31 else min(reach, month_end))
