@@ -128,7 +128,7 @@ def build_cohort(
     With `scoring`, the outcome is not looked for: the cohort is there to be ranked.
     """
     selection = selection or Selection()
-    outcome = None if scoring else _outcome(table, selection.outcome)
+    outcome = None if scoring else chosen_outcome(table, selection.outcome)
     funnel, kept = attrition(table, selection.criteria, outcome)
     if not funnel[-1].remaining:
         step = next(step for step in funnel if not step.remaining)
@@ -165,7 +165,8 @@ def measures(table: PatientTable) -> tuple[str, ...]:
     return tuple(name for name in table.named("attribute") if table.frame[name].dtype.kind in "iuf")
 
 
-def _outcome(table: PatientTable, chosen: str | None) -> str | None:
+def chosen_outcome(table: PatientTable, chosen: str | None) -> str | None:
+    """By default a preventable admission, else the first outcome, if the table has any."""
     if chosen is None:
         outcomes = table.named("outcome")
         preventable = (name for name in outcomes if "prevent" in name.lower())

@@ -26,6 +26,12 @@ def any_small(counts: ArrayLike) -> Mask:
     return np.asarray(is_small(counts).any(axis=0))
 
 
+def two_by_two(n: ArrayLike, hits: ArrayLike, *, patients: int, events: int) -> list[np.ndarray]:
+    """The four counts that a group's size and events give away, once the cohort's are known."""
+    inside = np.asarray(hits), np.subtract(n, hits)
+    return [*inside, events - inside[0], patients - events - inside[1]]
+
+
 def protect(
     table: pd.DataFrame,
     counts: Sequence[ArrayLike],

@@ -36,18 +36,24 @@ def queue(cohort: Cohort, ranking: Ranking, tie_break: TieBreak | None = None) -
 
 
 def enrolment_list(
-    cohort: Cohort, ranking: Ranking, rows: Counts, *, reasons: bool = True
+    cohort: Cohort,
+    ranking: Ranking,
+    rows: Counts,
+    *,
+    reasons: bool = True,
+    subgroups: SubgroupList | None = None,
 ) -> pd.DataFrame:
     """`patient_id, subgroup, risk, reason` for these row numbers, in their order.
 
-    `subgroup` is the code of the patient's first subgroup; an individual ranking leaves it empty.
+    `subgroup` is the code of the patient's first subgroup. An individual ranking has none of its
+    own, so it borrows `subgroups`, or leaves the column empty.
     """
     wanted = np.zeros(cohort.size, dtype=bool)
     wanted[rows] = True
     chosen = cohort.subset(cohort.pack(wanted))
     listed = pd.DataFrame({"patient_id": chosen.ids, "subgroup": "", "risk": ranking.risk(chosen)})
-    if isinstance(ranking, SubgroupList):
-        listed["subgroup"] = pd.array(ranking.codes(), dtype="str").take(ranking.position(chosen))
+    if groups := ranking if isinstance(ranking, SubgroupList) else subgroups:
+        listed["subgroup"] = pd.array(groups.codes(), dtype="str").take(groups.position(chosen))
     if reasons:
         listed["reason"] = ranking.reasons(chosen)
     return listed.take((np.cumsum(wanted) - 1)[rows]).reset_index(drop=True)

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class InputError(ValueError):
@@ -20,3 +24,13 @@ def no_such_column(name: str, known: Iterable[str]) -> InputError:
     return InputError(
         f"There is no column called '{name}'. The columns are {', '.join(columns[:20])}{more}."
     )
+
+
+def explain(error: "ValidationError") -> InputError:
+    """The first fault in a value that a user gave, as one sentence."""
+    fault = error.errors()[0]
+    if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
+        return cause
+    setting = " ".join(str(part) for part in fault["loc"]).replace("_", " ")
+    reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return InputError(f"Check {setting or 'the settings'}: {reason.rstrip('.')}.")

@@ -29,6 +29,17 @@ def plain_name(column: str) -> str:
     return _KNOWN.get(column.lower(), words[:1].upper() + words[1:])
 
 
+def who_will_have(outcome_name: str) -> str:
+    """What follows 'the patients' in a sentence: 'who will have a preventable admission'."""
+    name = mid_sentence(outcome_name)
+    if name.endswith("admission"):
+        article = "" if name.startswith("any ") else "an " if name[0] in "aeiou" else "a "
+        return f"who will have {article}{name}"
+    if name in ("admitted", "readmitted"):
+        return f"who will be {name}"
+    return f"who will have the outcome “{outcome_name}”"
+
+
 def mid_sentence(name: str) -> str:
     """'Diabetes' becomes 'diabetes'; 'COPD' and "Alzheimer's disease" keep their capitals."""
     first = name.partition(" ")[0]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from impactibility.analytics import bits, disclosure
 from impactibility.analytics.capacity import measures
@@ -11,6 +12,7 @@ from impactibility.analytics.intervals import wilson
 from impactibility.analytics.progress import track
 from impactibility.analytics.rankings.base import Method, SubgroupList
 from impactibility.analytics.splits import FOLDS, splits
+from impactibility.analytics.values import Floats
 
 OWN_COLUMNS = ("n", "events", "share", "support", "ppv", "ppv_low", "ppv_high", "lift")
 RUNNING_COLUMNS = (
@@ -65,7 +67,10 @@ def protect_priority_table(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     own = np.array([table.events, table.n - table.events])
     running = np.array([table.captured, table.enrolled - table.captured])
     added = np.diff(running, prepend=0, append=totals)
-    small = disclosure.any_small([*own, *(totals - own)])
+    cells = disclosure.two_by_two(
+        table.n, table.events, patients=cohort.size, events=cohort.event_count
+    )
+    small = disclosure.any_small(cells)
     # Own counts less added ones are the overlap with the subgroups above.
     telling = small | disclosure.any_small(own - added[:, :-1])
     shown = disclosure.safe_steps(list(added), never_alone=np.append(telling, False))[:-1]
@@ -98,7 +103,15 @@ def rank_stability(cohort: Cohort, method: Method, ranking: SubgroupList) -> pd.
     return spread.assign(subgroup=ranking.codes()[:-1], listed=found.notna().mean())
 
 
-def overlap(cohort: Cohort, ranking: SubgroupList, *, top: int = 15) -> np.ndarray:
-    """Patients shared by each pair of the first subgroups; the diagonal is their size."""
-    held = np.stack([cohort.where(*subgroup.clauses) for subgroup in ranking.subgroups[:top]])
-    return np.array([bits.count_each(held & row) for row in held])
+def overlap(cohort: Cohort, ranking: SubgroupList, *, sizes: ArrayLike, exact: bool) -> Floats:
+    """The share of each of the first subgroups (rows) who are also in each other one (columns).
+
+    `sizes` are those shown in the priority table. Unless `exact`, small counts give NaN.
+    """
+    size = np.asarray(sizes, dtype=float)[:, None]
+    held = np.stack([cohort.where(*each.clauses) for each in ranking.subgroups[: len(size)]])
+    shared = np.array([bits.count_each(held & row) for row in held])
+    hidden = np.eye(len(size), dtype=bool)
+    if not exact:
+        hidden |= disclosure.any_small([shared, size - shared, size.T - shared]) | np.isnan(size.T)
+    return np.where(hidden, np.nan, shared / size)

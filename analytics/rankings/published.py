@@ -38,6 +38,10 @@ class Published(Method):
         )
         return SubgroupList(subgroups=subgroups, risk_otherwise=_risk_outside(subgroups, cohort))
 
+    def rounds(self, patients: int) -> int:
+        # Combinations are slow to mine in a large cohort, where a few splits already agree.
+        return 5 if self.max_size > 1 and patients > 200_000 else 25
+
     def _nothing_found(self) -> str:
         held = f"No condition is held by at least {self.min_share * 100:g}% of the cohort"
         if self.min_confidence:

@@ -1,0 +1,68 @@
+"""Builds and serves the dashboard. `python app.py` starts it."""
+
+import sys
+from collections.abc import Collection
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dash import Dash
+
+    from impactibility.workspace.workspace import Workspace
+
+_STYLESHEETS = ("bootstrap.min.css", "font/bootstrap-icons.min.css")
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icon.svg">{%css%}</head>
+<body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
+</html>"""
+
+
+def create_app(workspace: "Workspace", *, urls: Collection[str] = ()) -> "Dash":
+    """`urls` are where users reach it, besides localhost."""
+    # Imported here because this file also runs before anything is installed.
+    import multiprocess
+    from dash import Dash, DiskcacheManager
+    from flask import Blueprint
+
+    from impactibility.pages import _gate, _shell, _signin
+    from impactibility.pages._site import Site
+    from impactibility.workspace.demo import ensure_demo
+
+    # A forked job would hang on the thread pools that its parent has used.
+    multiprocess.set_start_method("spawn", force=True)
+    ensure_demo(workspace.datasets)
+    app = Dash(
+        "impactibility",
+        assets_folder=str(Path(__file__).parent / "assets"),
+        external_stylesheets=[f"/bootstrap/{name}" for name in _STYLESHEETS],
+        index_string=_PAGE,
+        title="impactibility",
+        update_title=None,
+        use_pages=True,
+        pages_folder="",
+        include_pages_meta=False,
+        routing_callback_inputs=_shell.ROUTING_INPUTS,
+        suppress_callback_exceptions=True,
+        background_callback_manager=DiskcacheManager(workspace.cache.disk),
+        enable_mcp=False,
+    )
+    # Bootstrap is served from its Python package, so that pages work with no internet.
+    styles = Blueprint("bootstrap", "flask_bootstrap", "static/bootstrap5/css", "/bootstrap")
+    app.server.register_blueprint(styles)
+    site = Site(app, workspace)
+    _gate.install(site, urls)
+    _signin.install(app.server, workspace.root, workspace.accounts, workspace.audit)
+    _shell.install(site)
+    return app
+
+
+if __name__ == "__main__":
+    if find_spec("impactibility"):
+        from impactibility.cli import main
+
+        sys.argv.insert(1, "serve")
+    else:
+        from start import main  # type: ignore[no-redef]
+    main()

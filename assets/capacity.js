@@ -1,0 +1,56 @@
+// Shows the frame that pages/_frames.py prepared for the slider's position. It computes nothing.
+window.dash_clientside = window.dash_clientside || {};
+
+(() => {
+  const SETTLE_MS = 300;
+  let frames;
+  let settling;
+
+  function show(position) {
+    const say = (name) => frames.strings[frames.texts[position][frames.names.indexOf(name)]];
+    // React keeps hold of the text node, so it is changed and not replaced.
+    for (const node of document.querySelectorAll("[data-live]")) {
+      if (node.firstChild) node.firstChild.nodeValue = say(node.dataset.live);
+    }
+    for (const node of document.querySelectorAll("[data-fill]")) {
+      node.style.width = `${100 * frames.filled[position][node.dataset.fill]}%`;
+    }
+    document.getElementById("capacity-slider")?.setAttribute("aria-valuetext", say("headline"));
+    const chart = document.querySelector("#gain .js-plotly-plot");
+    const places = frames.places[position];
+    if (chart?.layout?.shapes && chart.layout.shapes[0].x0 !== places) {
+      Plotly.relayout(chart, { "shapes[0].x0": places, "shapes[0].x1": places });
+    }
+  }
+
+  function choose(places) {
+    if (document.getElementById("capacity-slider")) {
+      dash_clientside.shell.change({ setting: "capacity", value: String(Math.round(places)) });
+    }
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (target.id !== "capacity-slider" || !frames) return;
+    clearTimeout(settling);
+    show(Number(target.value));
+  });
+
+  // The URL follows once the slider rests, so that a run of key presses is one step for Back.
+  document.addEventListener("change", ({ target }) => {
+    if (target.id !== "capacity-slider" || !frames) return;
+    const places = frames.places[target.value];
+    clearTimeout(settling);
+    settling = setTimeout(() => choose(places), SETTLE_MS);
+  });
+
+  dash_clientside.capacity = {
+    load(data) {
+      frames = data;
+      requestAnimationFrame(() => show(data.position));
+      return dash_clientside.no_update;
+    },
+    pick(click) {
+      if (click) choose(click.points[0].x);
+    },
+  };
+})();

@@ -1,0 +1,68 @@
+"""The `serve` command."""
+
+from typing import Annotated
+
+import typer
+
+from impactibility.analytics.errors import InputError
+from impactibility.cli._common import WorkspaceOption, say
+
+MAX_REQUEST_BYTES = 64 * 2**30
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option(help="Where users reach it, such as an HTTPS proxy's https://name.example."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+) -> None:
+    """Serve the dashboard."""
+    import logging
+    import webbrowser
+    from threading import Thread
+
+    import waitress
+
+    from impactibility.app import create_app
+    from impactibility.pages._gate import LOOPBACK_NAMES
+    from impactibility.workspace.workspace import Workspace
+
+    store = Workspace(workspace)
+    has_owner = store.accounts.has_owner()
+    if not has_owner and (host not in LOOPBACK_NAMES or public_url):
+        raise InputError(
+            "Other machines can connect only once an owner exists. Create one with "
+            "'impactibility accounts add NAME --role owner', or serve without --host first."
+        )
+    if public_url and not public_url.startswith(("http://", "https://")):
+        raise InputError("Write --public-url in full, like https://impactibility.example.")
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    app = create_app(store, urls=[f"http://{shown}", *filter(None, [public_url])])
+    try:
+        server = waitress.create_server(
+            app.server,
+            host="127.0.0.1" if host == "localhost" else host,
+            port=port,
+            threads=8,
+            connection_limit=500,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            url_scheme=(public_url or "http").partition(":")[0],
+        )
+    except OSError as error:
+        raise InputError(f"Cannot listen on port {port}: {error}. Try another --port.") from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    url = public_url or f"http://{shown}:{server.effective_port}/"
+    if not has_owner:
+        url += f"welcome?token={store.accounts.setup_token()}"
+    say(f"impactibility is at {url}\nIts data is in {store.root}. Press Ctrl+C to stop.")
+    if browser:
+        Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    server.run()

@@ -1,0 +1,171 @@
+"""Charts as plain Plotly dictionaries, which are far quicker to build than `graph_objects`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+from dash.development.base_component import Component
+from numpy.typing import ArrayLike
+
+from impactibility.components import theme
+
+Spec = dict[str, Any]
+# Plotly's toolbar can upload a chart's data to its cloud.
+_CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True, "showTips": False}
+
+
+def graph(
+    traces: Sequence[Spec],
+    *,
+    description: str,
+    x: Spec,
+    y: Spec,
+    height: int = 360,
+    graph_id: Any = None,
+    **layout: Any,
+) -> Component:
+    """The only way a chart reaches a page. `description` is read out by screen readers."""
+    look = {
+        "font": {"family": theme.FONT, "size": 13, "color": theme.INK},
+        "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "colorway": [theme.ACCENT, theme.CONTRAST, *theme.PALETTE],
+        "showlegend": False,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"bgcolor": "white", "font": {"color": theme.INK}},
+        "dragmode": False,
+        "xaxis": x,
+        "yaxis": y,
+    }
+    chart = dcc.Graph(
+        figure={"data": list(traces), "layout": look | layout},
+        config=_CONFIG,
+        style={"height": f"{height}px"},
+        **({"id": graph_id} if graph_id else {}),
+    )
+    return html.Div(chart, className="chart", role="img", **{"aria-label": description})
+
+
+def axis(title: str = "", *, percent: bool = False, **settings: Any) -> Spec:
+    return {
+        "title": {"text": plain(title), "font": {"color": theme.MUTED, "size": 13}, "standoff": 10},
+        "gridcolor": theme.RULE,
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+        "ticks": "",
+        "ticklabelstandoff": 5,
+        **({"tickformat": ".1~%", "hoverformat": ".1%"} if percent else {}),
+        **settings,
+    }
+
+
+def categories(names: Iterable[str], **settings: Any) -> Spec:
+    """An axis that lists `names` at positions 0, 1, 2…, from the top when it is vertical."""
+    labels = [plain(shorten(name)) for name in names]
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels}
+    return axis(**{"showgrid": False, "range": [len(labels) - 0.5, -0.5], **ticks, **settings})
+
+
+def line(
+    x: ArrayLike,
+    y: ArrayLike,
+    name: str,
+    colour: str = theme.ACCENT,
+    *,
+    dash: str = "solid",
+    **more: Any,
+) -> Spec:
+    look = {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5}
+    return {
+        "x": values(x),
+        "y": values(y),
+        "name": plain(name),
+        "mode": "lines",
+        "line": look,
+        **more,
+    }
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = theme.ACCENT) -> Spec:
+    return {
+        "x": values(x) + values(x)[::-1],
+        "y": values(high) + values(low)[::-1],
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": theme.translucent(colour, 0.14),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def dots(
+    x: ArrayLike,
+    y: ArrayLike,
+    colour: str | Sequence[str] = theme.ACCENT,
+    *,
+    x_range: tuple[ArrayLike, ArrayLike] | None = None,
+    y_range: tuple[ArrayLike, ArrayLike] | None = None,
+    **more: Any,
+) -> Spec:
+    """Points, with whiskers from the low to the high end of a range."""
+    trace: Spec = {"x": values(x), "y": values(y), "mode": "markers", "name": ""}
+    for key, centre, ends in (("error_x", x, x_range), ("error_y", y, y_range)):
+        if ends is not None:
+            below, above = np.subtract(centre, ends[0]), np.subtract(ends[1], centre)
+            whisker = {"array": values(above), "arrayminus": values(below), "width": 0}
+            trace[key] = {**whisker, "color": theme.FAINT, "thickness": 2}
+    return {**trace, "marker": {"color": colour, "size": 10}, **more}
+
+
+def bars(lengths: ArrayLike, colour: str | Sequence[str] = theme.ACCENT, **more: Any) -> Spec:
+    """Horizontal bars for a `categories` axis."""
+    sizes = values(lengths)
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": sizes,
+        "y": list(range(len(sizes))),
+        "name": "",
+    }
+    return {**trace, "marker": {"color": colour}, "hoverinfo": "x", **more}
+
+
+def label(x: float, y: float, words: str, colour: str = theme.INK, **more: Any) -> Spec:
+    """An annotation that names a line directly, in place of a legend."""
+    font = {"color": colour, "size": 13}
+    return {"x": x, "y": y, "text": plain(words), "font": font, "showarrow": False, **more}
+
+
+def key(names: Iterable[str]) -> list[Spec]:
+    """Names in the colours of `theme.PAIR`, in the corner that a rising curve leaves empty."""
+    corner = {"xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
+    return [
+        label(1, 0.1 - 0.07 * row, f"● {shorten(name)}", colour, **corner)
+        for row, (name, colour) in enumerate(zip(names, theme.PAIR, strict=False))
+    ]
+
+
+def rule(*, x: float | None = None, y: float | None = None, colour: str = theme.MUTED) -> Spec:
+    """A dotted reference line across the whole chart."""
+    look = {"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dot"}}
+    if x is not None:
+        return {**look, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    return {**look, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1}
+
+
+def values(numbers: ArrayLike) -> list[Any]:
+    """Numbers as a short list; NaN is sent as null."""
+    return np.asarray(numbers, dtype=float).round(6).tolist()
+
+
+def plain(words: str) -> str:
+    """Plotly draws some HTML tags, so users' text is escaped."""
+    return escape(words, quote=False)
+
+
+def shorten(words: str, length: int = 48) -> str:
+    return words if len(words) <= length else words[: length - 1].rstrip() + "…"

@@ -1,0 +1,116 @@
+"""Labelled controls. Those made here change the URL by themselves, so they need no callback.
+
+`setting` is a path into the scenario, such as `method.min_share`, or `?name` for a page's own
+option. A control for a callback of your own is any Dash input wrapped in `field`.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.values import Value
+
+
+def field(label: str, control: Any, *, unit: str = "", hint: str = "") -> Component:
+    """A label wrapped round its control, which names it for screen readers."""
+    suffix = html.Span(unit, className="unit") if unit else None
+    parts = [
+        html.Span(label, className="field-label"),
+        html.Span([control, suffix], className="entry"),
+    ]
+    return html.Label([*parts, html.Small(hint) if hint else None], className="field")
+
+
+def controls(*fields: Any) -> Component:
+    return html.Div([each for each in fields if each is not None], className="controls")
+
+
+def number(
+    label: str,
+    setting: str,
+    value: float | None,
+    *,
+    percent: bool = False,
+    unit: str = "",
+    hint: str = "",
+    template: str | None = None,
+    disabled: bool = False,
+) -> Component:
+    """With `percent`, a fraction is typed as a percentage. `template` wraps what is typed."""
+    shown = round(value * 100, 10) if percent and value is not None else value
+    box = dbc.Input(
+        id=_id(setting, label),
+        type="number",
+        value=shown,
+        step="any",
+        debounce=True,
+        disabled=disabled,
+    )
+    bound = _bound(box, shown, percent=percent, template=template)
+    return field(label, bound, unit="%" if percent else unit, hint=hint)
+
+
+def words(label: str, setting: str, value: str, *, hint: str = "") -> Component:
+    box = dbc.Input(id=_id(setting, label), value=value, debounce=True)
+    return field(label, _bound(box, value), hint=hint)
+
+
+def choice(
+    label: str,
+    setting: str,
+    value: Any,
+    options: Mapping[Any, str] | Iterable[tuple[Any, str]],
+    *,
+    hint: str = "",
+    disabled: bool = False,
+) -> Component:
+    """`options` maps each value, which may be a `Value` or None, to its label."""
+    pairs = options.items() if isinstance(options, Mapping) else options
+    listed = [{"value": _encode(each), "label": name} for each, name in pairs]
+    shown = _encode(value)
+    box = dbc.Select(id=_id(setting, label), options=listed, value=shown, disabled=disabled)
+    return field(label, _bound(box, shown, json=True), hint=hint)
+
+
+def several(
+    label: str,
+    setting: str,
+    values: Iterable[str],
+    options: Mapping[str, str],
+    *,
+    hint: str = "",
+    disabled: bool = False,
+) -> Component:
+    shown = list(values)
+    listed = [
+        {"value": each, "label": name, "disabled": disabled} for each, name in options.items()
+    ]
+    boxes = dbc.Checklist(id=_id(setting, label), options=listed, value=shown, className="ticks")
+    legend = html.Legend(label, className="field-label")
+    return html.Fieldset(
+        [legend, *_bound(boxes, shown).children, html.Small(hint)], className="field wide"
+    )
+
+
+def switch(label: str, setting: str, value: bool, *, disabled: bool = False) -> Component:
+    box = dbc.Switch(id=_id(setting, label), label=label, value=value, disabled=disabled)
+    return html.Div(_bound(box, value).children, className="field")
+
+
+def _id(setting: str, label: str) -> dict[str, str]:
+    return {"setting": setting, "label": label}
+
+
+def _bound(control: Component, shown: Any, **reading: Any) -> Component:
+    """The store says what the server showed, so the browser can tell when the user changed it."""
+    store_id = {"shown": control.id["setting"], "label": control.id["label"]}
+    store = dcc.Store(id=store_id, data={"shown": shown, **reading})
+    return html.Span([control, store], className="bound")
+
+
+def _encode(value: Any) -> str:
+    return value.model_dump_json() if isinstance(value, Value) else json.dumps(value)

@@ -1,0 +1,64 @@
+"""What a cut-off buys, in words. Pages and reports share these, so they never disagree."""
+
+from collections.abc import Mapping, Sequence
+
+from impactibility.analytics.bands import Band
+from impactibility.analytics.heldout import HeldOut
+from impactibility.analytics.names import who_will_have
+from impactibility.components import text
+
+# Each measure's plain name, its technical term, and how it is written.
+MEASURES: dict[str, tuple[str, str, text.Formatter]] = {
+    "sensitivity": ("Share of events reached", "sensitivity", text.percent),
+    "ppv": ("Enrolled who have an event", "PPV", text.percent),
+    "lift": ("Gain over a lottery", "lift", text.times),
+    "specificity": ("Event-free left out", "specificity", text.percent),
+    "npv": ("Left out who stay event-free", "NPV", text.percent),
+    "reached": ("Patients reached", "", text.count),
+    "missed": ("Patients missed", "", text.count),
+    "without_event": ("Enrolled without an event", "", text.count),
+}
+
+
+def headline(expected: Mapping[str, float], outcome_name: str) -> str:
+    places = expected["places"]
+    return (
+        f"{text.plural(places, 'place')} {'reaches' if places == 1 else 'reach'} about "
+        f"{text.percent(expected['sensitivity'])} of the patients {who_will_have(outcome_name)}"
+    )
+
+
+def with_interval(expected: Mapping[str, float], measure: str) -> tuple[str, str]:
+    """A measure, and its 95% interval."""
+    show = MEASURES[measure][2]
+    ends = expected[f"{measure}_low"], expected[f"{measure}_high"]
+    return show(expected[measure]), text.span(*ends, show)
+
+
+def chance_warning(held_out: HeldOut) -> str | None:
+    if held_out.beats_chance:
+        return None
+    auc = held_out.auc
+    figures = f"AUC {text.number(auc.value)}, 95% interval {text.span(auc.low, auc.high)}"
+    doubt = "and points backwards" if auc.high < 0.5 else "as far as these data can tell"
+    return f"On held-out patients this ranking is no better than chance, {doubt} ({figures})."
+
+
+def band_status(band: Band, filled: int) -> str:
+    if filled == band.patients:
+        return f"All {text.count(filled)}"
+    size = text.count(band.patients)
+    return f"{text.count(filled)} of these {size} fit" if filled else f"None of {size}"
+
+
+def captured_names(bands: Sequence[Band], filled: Sequence[int]) -> list[str]:
+    pairs = zip(bands, filled, strict=True)
+    return [band.name + (" (in part)" if fit < band.patients else "") for band, fit in pairs if fit]
+
+
+def captured(bands: Sequence[Band], filled: Sequence[int]) -> str:
+    pairs = list(zip(bands, filled, strict=True))
+    whole = sum(len(band.names) for band, fit in pairs if fit == band.patients)
+    part = sum(len(band.names) for band, fit in pairs if 0 < fit < band.patients)
+    parts = [f"{count} {how}" for count, how in ((whole, "in full"), (part, "in part")) if count]
+    return f"Subgroups captured: {text.listed(parts) or 'none'}"

@@ -1,0 +1,58 @@
+"""Numbers as readers see them. A missing or undefined number is a dash."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+NOTHING = "–"
+Formatter = Callable[[float], str]
+
+
+def number(value: float, digits: int = 2) -> str:
+    return NOTHING if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def count(value: float) -> str:
+    return number(value, 0)
+
+
+def measure(value: float) -> str:
+    """For a quantity of unknown size: about three significant figures, and no idle zeros."""
+    return number(value, 0 if abs(value) >= 100 or value % 1 == 0 else 1 if abs(value) >= 1 else 2)
+
+
+def percent(value: float, digits: int | None = None) -> str:
+    """Whole percents, with a decimal where rounding would mislead: under 10% and near 100%."""
+    if pd.isna(value):
+        return NOTHING
+    if digits is None:
+        size = abs(value)
+        digits = 2 if 0 < size < 0.00095 else int(0 < size < 0.0995 or 0.99 < size < 1)
+    return f"{number(value * 100, digits)}%"
+
+
+def exact_percent(value: float) -> str:
+    return percent(value, 1)
+
+
+def times(value: float) -> str:
+    return NOTHING if pd.isna(value) else f"{number(value)}×"
+
+
+def span(low: float, high: float, show: Formatter = number) -> str:
+    return NOTHING if pd.isna(low) or pd.isna(high) else f"{show(low)} to {show(high)}"
+
+
+def p_value(value: float) -> str:
+    return "p\u00a0<\u00a00.001" if value < 0.001 else f"p\u00a0=\u00a0{value:.3f}"
+
+
+def plural(amount: float, noun: str) -> str:
+    return f"{count(amount)} {noun}{'' if round(amount) == 1 else 's'}"
+
+
+def listed(names: Sequence[str], *, most: int = 5) -> str:
+    """'A, B and C'. Names that hold commas are parted by semicolons."""
+    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most} more"]
+    comma = "; " if any("," in name for name in shown) else ", "
+    return " and ".join(filter(None, [comma.join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,115 @@
+"""What surrounds every page: the navigation, the scenario in use, and the shared widgets."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import get_args
+from urllib.parse import urlencode
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html, page_container
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, text
+from impactibility.pages._site import Group, Page
+from impactibility.workspace.view import View
+
+_SYMBOLS = {
+    "Decide": "sliders",
+    "Deliver": "people",
+    "Check": "clipboard-check",
+    "Set up": "database",
+}
+
+
+def frame() -> Component:
+    working = [
+        html.P(id="job-label", role="status"),
+        html.Progress(id="job-bar", max=100, **{"aria-label": "Progress"}),
+        blocks.button("Cancel", "job-cancel"),
+    ]
+    return html.Div(
+        [
+            html.A("Skip to the page", href="#main", className="visually-hidden-focusable skip"),
+            html.Header(id="chrome"),
+            html.Main([page_container, html.Div(working, id="working")], id="main"),
+            dbc.Alert(id="toast", is_open=False, dismissable=True, color="light"),
+            dcc.Download(id="download"),
+            *(dcc.Store(id=name) for name in ("go", "redraw", "change", "job", "job-done")),
+        ]
+    )
+
+
+def header(
+    pages: Iterable[Page], current: Page | None, view: View, *, ready: bool
+) -> list[Component]:
+    """The tasks, the current one's pages, and the scenario, in full once its cohort is `ready`."""
+    listed = sorted(
+        (p for p in pages if p.order is not None and view.may(p.role, signed_in=p.signed_in)),
+        key=lambda page: page.order or 0,
+    )
+    group = current.group if current else None
+    firsts = [next((p for p in listed if p.group == name), None) for name in get_args(Group)]
+    tasks = [
+        _tab(
+            [blocks.icon(_SYMBOLS[page.group]), page.group],
+            view.link(page.path),
+            page.group == group,
+        )
+        for page in firsts
+        if page
+    ]
+    tabs = [_tab(p.title, view.link(p.path), p is current) for p in listed if p.group == group]
+    brand = dcc.Link(
+        [blocks.icon("bullseye"), "impactibility"], href=view.link("/"), className="brand"
+    )
+    return [
+        html.Div([brand, _nav(tasks, "Tasks"), _account(view)], className="bar top"),
+        html.Div(_nav(tabs, "Pages"), className="bar tabs"),
+        html.Div(_in_use(view, ready=ready), className="bar in-use", id="in-use"),
+    ]
+
+
+def sign_in_link(view_of: str, *, has_owner: bool, look: str = "") -> Component:
+    path, label = ("/sign-in", "Sign in") if has_owner else ("/setup", "Set up your account")
+    return html.A(label, href=f"{path}?{urlencode({'next': view_of})}", className=look)
+
+
+def _nav(links: list[Component], label: str) -> Component:
+    return html.Nav(links, **{"aria-label": label})
+
+
+def _tab(label: object, href: str, active: bool) -> Component:
+    return dcc.Link(label, href=href, className="active" if active else "")
+
+
+def _account(view: View) -> Component:
+    if view.user is None:
+        link = sign_in_link("/", has_owner=view.workspace.accounts.has_owner())
+        return html.Div(link, className="account")
+    who = html.A(
+        f"{view.user.name} · {view.user.role.title}", href="/password", title="Change password"
+    )
+    leave = html.Form(html.Button("Sign out"), method="post", action="/sign-out")
+    return html.Div([who, leave], className="account")
+
+
+def _in_use(view: View, *, ready: bool) -> list[Component]:
+    facts: dict[str, str] = {}
+    synthetic = False
+    with suppress(InputError):
+        facts["Dataset"], synthetic = view.dataset.name, view.dataset.synthetic
+        if ready:
+            analysis = view.analysis
+            facts["Cohort"] = text.plural(analysis.cohort.size, "patient")
+            facts["Outcome"] = analysis.outcome_name
+            facts["Ranking"] = view.scenario.method.describe(analysis.cohort)
+            capacity = view.scenario.capacity
+            is_target = capacity.unit == "sensitivity"
+            facts["Capacity"] = (
+                f"to reach {text.percent(capacity.amount)}"
+                if is_target
+                else text.plural(analysis.places, "place")
+            )
+    badge = [html.Span("Synthetic data", className="synthetic")] if synthetic else []
+    return badge + [html.Span([f"{name} ", html.B(value)]) for name, value in facts.items()]

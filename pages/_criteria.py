@@ -1,0 +1,108 @@
+"""The Cohort page's editor of inclusion criteria."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+import pandas as pd
+from dash import ALL, Input, Output, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.clauses import TEST_WORDS, Clause, tests_for
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.table import PatientTable
+from impactibility.components import blocks, controls
+from impactibility.pages._site import Site, go
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+# Past this a column is more like a name than a category, and its values must stay out of URLs.
+_MOST_CATEGORIES = 1000
+
+
+def editor(view: View) -> list[Any]:
+    table, criteria = view.analysis.table, view.scenario.selection.criteria
+    if not view.exact:
+        return [blocks.note("An analyst sets the criteria, and saves them in a scenario.")]
+    chips = [_chip(index, clause.describe(table.labels)) for index, clause in enumerate(criteria)]
+    options = [{"value": name, "label": table.labels[name]} for name in _testable(table)]
+    column = dbc.Select(
+        id="criterion-column", options=options, value="", placeholder="Choose a column"
+    )
+    return [
+        html.Div(chips, className="actions") if chips else blocks.note("No criteria added yet."),
+        controls.controls(controls.field("Add a criterion on", column)),
+        html.Div([], id="criterion-test"),
+    ]
+
+
+def _testable(table: PatientTable) -> list[str]:
+    def listable(values: pd.Series) -> bool:
+        if not isinstance(values.dtype, pd.CategoricalDtype):
+            return "in" not in tests_for(values)
+        return len(values.cat.categories) <= min(_MOST_CATEGORIES, max(len(values) // 2, 10))
+
+    return [name for name in table.labels if listable(table.frame[name])]
+
+
+def _chip(index: int, words: str) -> Component:
+    return html.Button(
+        [words, " ", blocks.icon("x-lg")],
+        id={"remove-criterion": index},
+        className="btn btn-outline-primary btn-sm",
+        **{"aria-label": f"Remove: {words}"},
+    )
+
+
+def _value_box(values: pd.Series) -> Component | None:
+    box_id = {"criterion-value": 0}
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        options = [str(each) for each in values.cat.categories]
+        return controls.field("Values", dcc.Dropdown(options, [], id=box_id, multi=True))
+    if "yes" in tests_for(values):
+        return None
+    kind = "date" if values.dtype.kind == "M" else "number"
+    return controls.field("Value", dbc.Input(id=box_id, type=kind, step="any", value=None))
+
+
+def register(site: Site) -> None:
+    def show(view: View, criteria: list[Clause]) -> None:
+        selection = view.scenario.selection.changed(criteria=criteria)
+        go(view.link("/cohort", view.scenario.changed(selection=selection)))
+
+    @site.callback(
+        Output("criterion-test", "children"), Input("criterion-column", "value"), role=Role.ANALYST
+    )
+    def offer_tests(view: View, column: str | None) -> Any:
+        table = view.analysis.table
+        if column not in _testable(table):
+            return []
+        tests = tests_for(table.frame[column])
+        options = [{"value": test, "label": TEST_WORDS[test]} for test in tests]
+        return controls.controls(
+            controls.field(
+                "Test", dbc.Select(id="criterion-kind", options=options, value=tests[0])
+            ),
+            _value_box(table.frame[column]),
+            blocks.button("Add", "criterion-add", primary=True),
+        )
+
+    @site.callback(
+        Input("criterion-add", "n_clicks"),
+        Input({"criterion-value": ALL}, "n_submit"),
+        State("criterion-column", "value"),
+        State("criterion-kind", "value"),
+        State({"criterion-value": ALL}, "value"),
+        role=Role.ANALYST,
+    )
+    def add(view: View, _add: int, _enter: Any, column: str, test: Any, values: list[Any]) -> None:
+        if values and values[0] in (None, "", []):
+            raise InputError("Give the criterion a value.")
+        clause = Clause(column=column, test=test, value=values[0] if values else None)
+        table = view.analysis.table
+        clause.holds(table.frame[table.find(column)].head(1))
+        show(view, [*view.scenario.selection.criteria, clause])
+
+    @site.callback(Input({"remove-criterion": ALL}, "n_clicks"), role=Role.ANALYST)
+    def remove(view: View, _clicks: list[int]) -> None:
+        criteria, gone = view.scenario.selection.criteria, ctx.triggered_id["remove-criterion"]
+        show(view, [clause for index, clause in enumerate(criteria) if index != gone])

@@ -1,0 +1,68 @@
+"""The Capacity page at every position of its slider, so that dragging it needs no request."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from impactibility.analytics.bands import Band
+from impactibility.analytics.capacity import expected
+from impactibility.components import findings, text
+from impactibility.workspace.analysis import Analysis
+
+_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`texts` fill the elements whose `data-live` names them; `filled` is each band's share."""
+
+    places: int
+    texts: dict[str, str]
+    filled: list[float]
+
+
+def frames(analysis: Analysis, bands: list[Band], *, exact: bool) -> list[Frame]:
+    """Round numbers of places, each subgroup's end, and the scenario's own number."""
+    ready = analysis.cached(
+        "frames",
+        lambda: _frames(analysis, bands, _stops(analysis, bands), exact=exact),
+        *(analysis.method, analysis.scenario.tie_break, exact),
+    )
+    own = _frames(analysis, bands, np.array([analysis.places]), exact=exact)
+    return sorted({frame.places: frame for frame in ready + own}.values(), key=lambda f: f.places)
+
+
+def _stops(analysis: Analysis, bands: list[Band]) -> np.ndarray:
+    size = analysis.cohort.size
+    round_numbers = np.outer(10 ** np.arange(9), [1, 2, 5]).ravel()
+    step = round_numbers[np.searchsorted(round_numbers, size / _STEPS)]
+    ends = np.cumsum([band.patients for band in bands if analysis.method.by_subgroup], dtype=int)
+    small = round_numbers[(round_numbers >= 50) & (round_numbers < step)]
+    return np.unique([*range(0, size, step), *small, *ends, size])
+
+
+def _frames(
+    analysis: Analysis, bands: list[Band], stops: np.ndarray, *, exact: bool
+) -> list[Frame]:
+    size, events = analysis.cohort.size, analysis.cohort.event_count
+    rows = expected(stops, analysis.held_out, patients=size, events=events).to_dict("records")
+    steps = analysis.observed_steps(exact=exact)
+    counted = np.isin(stops, steps.enrolled)
+    filled = analysis.filled(bands, stops).tolist() if bands else [[]] * len(stops)
+    made = []
+    for row, reached, is_counted, fits in zip(
+        rows, steps.reached(stops), counted, filled, strict=True
+    ):
+        texts = {
+            "headline": findings.headline(row, analysis.outcome_name),
+            "observed": f"{'' if is_counted else 'about '}{text.count(reached)}",
+            "observed_share": text.percent(reached / events),
+            "captured": findings.captured(bands, fits),
+        }
+        for measure in findings.MEASURES:
+            texts[measure], texts[f"{measure}_interval"] = findings.with_interval(row, measure)
+        for index, (band, fit) in enumerate(zip(bands, fits, strict=True)):
+            texts[f"band_{index}"] = findings.band_status(band, fit)
+        shares = [round(fit / band.patients, 3) for band, fit in zip(bands, fits, strict=True)]
+        made.append(Frame(row["places"], texts, shares))
+    return made

@@ -1,0 +1,84 @@
+"""The callbacks behind `components.grid`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from dash import ClientsideFunction, Input, Output, State, ctx
+
+from impactibility.components import grid, text
+from impactibility.pages._site import Site, download
+from impactibility.reports.tables import to_csv, to_excel
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A grid's whole content. The export has every column of `table`, shown or not.
+
+    `complete` adds the `late` columns, which are too costly to have ready for every row.
+    """
+
+    table: pd.DataFrame
+    columns: Sequence[grid.GridColumn]
+    complete: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
+
+
+def serve_grid(
+    site: Site,
+    name: str,
+    source: Callable[[View], Rows],
+    *,
+    role: Role,
+    noun: str,
+    to_export: Callable[[View], Rows] | None = None,
+) -> None:
+    """Serve `grid(name, …)` from `source`, which should be cached.
+
+    A grid whose `noun` is `patient` is audited. `to_export` replaces `source` in exports, where
+    aggregates follow the small-count rule whoever asks.
+    """
+    site.app.clientside_callback(
+        ClientsideFunction("shell", "reloadGrid"),
+        Input(f"{name}-search", "value"),
+        State(f"{name}-grid", "id"),
+        prevent_initial_call=True,
+    )
+
+    @site.callback(
+        Output(f"{name}-grid", "getRowsResponse"),
+        Output(f"{name}-count", "children"),
+        Input(f"{name}-grid", "getRowsRequest"),
+        State(f"{name}-search", "value"),
+        role=role,
+    )
+    def rows(view: View, request: dict[str, Any] | None, search: str | None) -> Any:
+        whole, request = source(view), request or {}
+        kept = grid.narrow(whole.table, whole.columns, request, search or "")
+        if noun == "patient":
+            view.record("viewed", f"{name} list")
+        total = text.plural(len(whole.table), noun)
+        said = total if len(kept) == len(whole.table) else f"{text.count(len(kept))} of {total}"
+        start = int(request.get("startRow", 0))
+        block = whole.complete(kept.iloc[start : start + grid.PAGE_ROWS])
+        return {"rowData": grid.row_data(block, whole.columns), "rowCount": len(kept)}, said
+
+    @site.callback(
+        Input(f"{name}-csv", "n_clicks"),
+        Input(f"{name}-xlsx", "n_clicks"),
+        State(f"{name}-grid", "getRowsRequest"),
+        State(f"{name}-search", "value"),
+        role=role,
+    )
+    def export(view: View, _csv: int, _xlsx: int, request: Any, search: str | None) -> None:
+        whole = (to_export or source)(view)
+        kept = whole.complete(grid.narrow(whole.table, whole.columns, request or {}, search or ""))
+        if noun == "patient":
+            view.record("exported", f"{name} list, {text.plural(len(kept), noun)}")
+        stem = f"{name}-synthetic" if view.dataset.synthetic else name
+        if ctx.triggered_id == f"{name}-csv":
+            download(f"{stem}.csv", to_csv(kept))
+        else:
+            download(f"{stem}.xlsx", to_excel({name.capitalize(): kept}))

@@ -1,0 +1,91 @@
+"""A page whose work turns out to be long is finished in another process, which fills the cache."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from secrets import token_hex
+from time import perf_counter
+from typing import Any
+
+from dash import Input, Output, set_props
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.progress import Step, listening
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import User
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import View
+from impactibility.workspace.workspace import Workspace
+
+# Starting a process costs over a second, so shorter work is better finished here.
+_PATIENCE = 1.5
+_TRIAL = 0.3
+
+
+class TakesLong(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Job:
+    module: str
+    user: User | None
+    scenario: Scenario
+    options: dict[str, str]
+
+
+def render_if_quick(page: Page, view: View) -> Any:
+    started = perf_counter()
+
+    def watch(step: Step) -> None:
+        # A loop's first laps include one-off costs, so its forecast is trusted only after a while.
+        settled = step.done == 0 or (step.done > 1 and perf_counter() - started > _TRIAL)
+        if settled and step.seconds_left > _PATIENCE:
+            raise TakesLong(step.label)
+
+    with listening(watch):
+        return page.render(view)
+
+
+def start(module: str, view: View, *, address: str, label: str) -> None:
+    """The browser holds only a ticket, so it cannot choose what the job does or for whom."""
+    ticket = token_hex(16)
+    job = _Job(module, view.user, view.scenario, dict(view.options))
+    view.workspace.cache.disk.set(("job", ticket), job, expire=600, tag=view.scenario.dataset)
+    set_props("job-label", {"children": label})
+    set_props("job-bar", {"value": 0})
+    set_props("job", {"data": {"ticket": ticket, "address": address}})
+
+
+def register(site: Site) -> None:
+    work = partial(_work, site.workspace.root)
+
+    @site.app.callback(
+        Output("job-done", "data"),
+        Input("job", "data"),
+        background=True,
+        interval=300,
+        progress=[Output("job-label", "children"), Output("job-bar", "value")],
+        cancel=Input("job-cancel", "n_clicks"),
+        prevent_initial_call=True,
+    )
+    def finish(report: Callable[[tuple[str, float]], None], job: dict[str, str]) -> dict[str, str]:
+        work(job["ticket"], report)
+        return job
+
+
+def _work(root: Path, ticket: str, report: Callable[[tuple[str, float]], None]) -> None:
+    workspace = Workspace(root)
+    if (job := workspace.cache.disk.pop(("job", str(ticket)))) is None:
+        return
+
+    def show(step: Step) -> None:
+        left = f", about {step.seconds_left:.0f} s left" if step.seconds_left >= 2 else ""
+        report((step.label + left, round(100 * step.done / step.total)))
+
+    # The page meets any error again when it is drawn, and shows it there.
+    with listening(show), suppress(InputError):
+        import_module(job.module).PAGE.render(View(workspace, job.user, job.scenario, job.options))

@@ -1,0 +1,147 @@
+"""How pages, callbacks and routes are declared. Whatever declares no role is closed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from time import time
+from typing import Any, Literal
+from urllib.parse import parse_qsl
+
+from dash import Dash, Input, Output, State, ctx, dcc, no_update, set_props
+from flask import current_app, jsonify, request
+from pydantic import ValidationError
+
+from impactibility.analytics.errors import InputError, explain
+from impactibility.components.blocks import Tone, notice
+from impactibility.pages._signin import current_user
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import Forbidden, View
+from impactibility.workspace.workspace import Workspace
+
+Group = Literal["Decide", "Deliver", "Check", "Set up"]
+LOCATION = "_pages_location"
+
+
+@dataclass(frozen=True)
+class Page:
+    """A module in `pages/` offers one as `PAGE`, and its callbacks through `register(site)`.
+
+    `render` may run again in a background job, so it only reads. A page is listed under its
+    `group` by `order`; with no `order` it is reached by links alone. `signed_in` closes it to
+    visitors to the demo. `on_cohort` is off for a page that does not use the scenario's cohort.
+    """
+
+    path: str
+    title: str
+    group: Group
+    role: Role
+    render: Callable[[View], Any]
+    order: int | None = None
+    signed_in: bool = False
+    on_cohort: bool = True
+
+
+@dataclass(frozen=True)
+class Access:
+    role: Role
+    signed_in: bool = False
+
+
+class Site:
+    def __init__(self, app: Dash, workspace: Workspace) -> None:
+        self.app, self.workspace = app, workspace
+        self.pages: dict[str, Page] = {}
+        self.callbacks: dict[str, Access] = {}
+        self.routes: dict[str, Access] = {}
+        app.server.extensions["site"] = self
+
+    def view(self, search: str | None) -> View:
+        query = dict(parse_qsl((search or "").removeprefix("?")))
+        return View.from_query(self.workspace, current_user(), query)
+
+    def callback(
+        self, *dependencies: Any, role: Role, signed_in: bool = False, **options: Any
+    ) -> Callable[[Callable[..., Any]], None]:
+        """Like `app.callback`, but the function's first argument is the caller's checked `View`.
+
+        An `InputError` is shown to the user and changes nothing. Outputs are optional. It never
+        runs merely because its page was drawn, unless `prevent_initial_call=False`.
+        """
+        options = {"prevent_initial_call": True, **options}
+        has_output = any(isinstance(each, Output) for each in dependencies)
+        clicks_only = options["prevent_initial_call"] and _only_clicks(dependencies)
+
+        def declare(function: Callable[..., Any]) -> None:
+            @wraps(function)
+            def checked(*values: Any) -> Any:
+                try:
+                    view = self.view(values[-1])
+                    view.require(role, signed_in=signed_in)
+                    if not clicks_only or _clicked():
+                        return function(view, *values[:-1])
+                except (InputError, ValidationError) as error:
+                    tell(str(error if isinstance(error, InputError) else explain(error)), "error")
+                return no_update if has_output else None
+
+            before = set(self.app.callback_map)
+            self.app.callback(*dependencies, State(LOCATION, "search"), **options)(checked)
+            if len(added := set(self.app.callback_map) - before) != 1:
+                raise ValueError(f"{function.__name__} repeats another callback's dependencies")
+            self.callbacks[added.pop()] = Access(role, signed_in)
+
+        return declare
+
+    def route(
+        self, rule: str, *, role: Role, signed_in: bool = False, methods: Sequence[str] = ("GET",)
+    ) -> Callable[[Callable[..., Any]], None]:
+        """A Flask route that gets the caller's `View` first. An `InputError` answers as JSON."""
+
+        def declare(function: Callable[..., Any]) -> None:
+            def checked(**parts: str) -> Any:
+                try:
+                    view = self.view(request.query_string.decode(errors="replace"))
+                    view.require(role, signed_in=signed_in)
+                    return function(view, **parts)
+                except InputError as error:
+                    return jsonify(error=str(error)), 403 if isinstance(error, Forbidden) else 400
+
+            endpoint = f"{' '.join(methods)} {rule}"
+            self.app.server.add_url_rule(rule, endpoint, checked, methods=methods)
+            self.routes[endpoint] = Access(role, signed_in)
+
+        return declare
+
+
+def _only_clicks(dependencies: Sequence[Any]) -> bool:
+    inputs = [each for each in dependencies if isinstance(each, Input)]
+    return all(each.component_property in ("n_clicks", "n_submit") for each in inputs)
+
+
+def _clicked() -> bool:
+    """Drawing a button also triggers its callback, but with no clicks."""
+    return any(each["value"] for each in ctx.triggered)
+
+
+def current_site() -> Site:
+    return current_app.extensions["site"]
+
+
+def go(url: str) -> None:
+    """From a callback: open another page or scenario, without reloading."""
+    set_props("go", {"data": {"url": url, "at": time()}})
+
+
+def redraw() -> None:
+    """From a callback: draw the current page again."""
+    set_props("redraw", {"data": {"at": time()}})
+
+
+def tell(message: str, tone: Tone = "good") -> None:
+    """From a callback: show a message. Errors stay until they are dismissed."""
+    duration = None if tone == "error" else 5000
+    set_props("toast", {"children": notice(message, tone), "is_open": True, "duration": duration})
+
+
+def download(filename: str, content: bytes) -> None:
+    """From a callback: hand the browser a file."""
+    set_props("download", {"data": dcc.send_bytes(content, filename)})

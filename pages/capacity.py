@@ -1,0 +1,196 @@
+"""The landing page: choose a capacity, and see what it buys."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ClientsideFunction, Input, Output, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.bands import Band
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls, findings, text
+from impactibility.components.gain import gain_chart
+from impactibility.pages import _shared
+from impactibility.pages._frames import Frame, frames
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+
+def render(view: View) -> list[Any]:
+    analysis = view.analysis
+    warning = findings.chance_warning(analysis.held_out)
+    bands, no_bands = _bands(view)
+    every = frames(analysis, bands, exact=view.exact)
+    position = next(index for index, each in enumerate(every) if each.places == analysis.places)
+    now = every[position]
+    observed = [
+        "That is what to expect on new patients. Observed in this cohort, on which the ranking "
+        "was fitted: ",
+        _live(now, "observed"),
+        f" of {text.count(analysis.cohort.event_count)} events (",
+        _live(now, "observed_share"),
+        ").",
+    ]
+    return [
+        blocks.answer(_live(now, "headline"), observed),
+        _chooser(view, position, len(every)),
+        blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[:5])),
+        blocks.notice(warning, "warning") if warning else None,
+        _allocation_notice(view),
+        blocks.side_by_side(_gain(view), no_bands or _captured(view, bands, now), wide_first=True),
+        blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[5:])),
+        _method(view),
+        dcc.Store(id="frames", data=_packed(every, position)),
+    ]
+
+
+def _bands(view: View) -> tuple[list[Band], Component | None]:
+    """An individual score still works on a cohort that has no subgroups."""
+    try:
+        return view.analysis.bands(exact=view.exact), None
+    except InputError as error:
+        return [], blocks.card("Subgroups captured", blocks.notice(str(error)))
+
+
+def _live(frame: Frame, name: str, **more: Any) -> Component:
+    return html.Span(frame.texts[name], **{"data-live": name}, **more)
+
+
+def _stat(frame: Frame, measure: str) -> Component:
+    label, term, _ = findings.MEASURES[measure]
+    interval = ["95% interval ", _live(frame, f"{measure}_interval")]
+    return blocks.stat(label, _live(frame, measure), interval, term=term, name=measure)
+
+
+def _chooser(view: View, position: int, stops: int) -> Component:
+    analysis = view.analysis
+    share = round(100 * analysis.places / analysis.cohort.size, 2)
+    reach = round(100 * analysis.expected.sensitivity, 1)
+    slider = dbc.Input(id="capacity-slider", type="range", min=0, max=stops - 1, value=position)
+    return blocks.card(
+        None,
+        controls.controls(
+            controls.number("Places", "capacity", analysis.places, template="{}"),
+            controls.number("Share of the cohort", "capacity", share, unit="%", template="{}%"),
+            controls.number(
+                "Events to reach", "capacity", reach, unit="%", template="sensitivity:{}%"
+            ),
+            _shared.ranking_choice(view),
+            html.Div(
+                blocks.link_button("Save or compare", view.link("/scenarios")), className="ms-auto"
+            ),
+        ),
+        html.Label([html.Span("Drag to set the places", className="visually-hidden"), slider]),
+    )
+
+
+def _allocation_notice(view: View) -> Component | None:
+    if not (column := view.scenario.allocation.by):
+        return None
+    name = view.analysis.cohort.labels.get(column, column)
+    words = f"This scenario allocates places by “{name}”. The figures here are before that; "
+    return blocks.notice([words, dcc.Link("see what it costs", href=view.link("/equity")), "."])
+
+
+def _gain(view: View) -> Component:
+    analysis, cohort = view.analysis, view.analysis.cohort
+    rankings, problem = _shared.with_comparator(view)
+    curves = {name: each.held_out for name, each in rankings.items()}
+    chart = gain_chart(
+        curves,
+        patients=cohort.size,
+        events=cohort.event_count,
+        places=analysis.places,
+        graph_id="gain",
+    )
+    return blocks.card(
+        "What each further place buys",
+        chart,
+        problem,
+        controls.controls(_shared.comparator_choice(view)),
+        reading="The higher the line, the better the ranking. Click the chart to set the places.",
+    )
+
+
+def _captured(view: View, bands: list[Band], now: Frame) -> Component:
+    analysis = view.analysis
+    codes = analysis.subgroup_list.codes()
+    rows = []
+    for index, band in enumerate(bands):
+        first = band.positions[0]
+        name: Any = band.name
+        if view.exact:
+            only = codes[first] if len(band.positions) == 1 else None
+            name = dcc.Link(name, href=view.link("/patients", subgroup=only, show="all"))
+        look = {
+            "background": _shared.subgroup_colour(analysis, first),
+            "width": f"{now.filled[index]:.1%}",
+        }
+        fill = html.Div(style=look, **{"data-fill": index})
+        rows.append(
+            html.Li(
+                [html.Span(name), _live(now, f"band_{index}"), html.Div(fill, className="track")]
+            )
+        )
+    return blocks.card(
+        "Who gets the places",
+        html.Ol(rows, className="bands", id="bands", tabIndex=0),
+        None
+        if view.exact
+        else blocks.note(f"{disclosure.EXPLANATION} Small subgroups are merged."),
+        reading=[_live(now, "captured"), ". A patient counts in their first subgroup only."],
+    )
+
+
+def _method(view: View) -> Component:
+    scenario, cohort = view.scenario, view.analysis.cohort
+    by_score = {
+        name: f"Highest {cohort.labels[name]} first" for name in cohort.table.named("score")
+    }
+    return blocks.folded(
+        "How these figures are worked out, and how ties are settled",
+        f"The cohort is split at random {len(view.analysis.held_out.aucs)} times. Each time the "
+        "ranking is fitted on 75% of the patients and tested on the other 25%. The figures are the "
+        "averages, scaled to this cohort. An event is one patient with the outcome.",
+        "Patients in one subgroup are tied. When the places run out inside a subgroup, the figures "
+        "are what a lottery would give on average. Who is enrolled never depends on the outcome.",
+        controls.controls(
+            controls.choice(
+                "Settle ties by",
+                "tie_break.score",
+                scenario.tie_break.score,
+                [(None, "Lottery on the patient id"), *by_score.items()],
+            ),
+            controls.number("Lottery seed", "tie_break.seed", scenario.tie_break.seed),
+        ),
+    )
+
+
+def _packed(every: list[Frame], position: int) -> dict[str, Any]:
+    """Each distinct text is sent once."""
+    strings: dict[str, int] = {}
+    texts = [[strings.setdefault(each, len(strings)) for each in f.texts.values()] for f in every]
+    return {
+        "position": position,
+        "places": [frame.places for frame in every],
+        "filled": [frame.filled for frame in every],
+        "names": list(every[0].texts),
+        "strings": list(strings),
+        "texts": texts,
+    }
+
+
+def register(site: Site) -> None:
+    site.app.clientside_callback(
+        ClientsideFunction("capacity", "load"), Output("frames", "id"), Input("frames", "data")
+    )
+    site.app.clientside_callback(
+        ClientsideFunction("capacity", "pick"),
+        Input("gain", "clickData"),
+        prevent_initial_call=True,
+    )
+
+
+PAGE = Page("/", "Capacity", "Decide", Role.VIEWER, render, order=10)

@@ -1,0 +1,165 @@
+"""Who is in the cohort, how it was reached, and what is being predicted."""
+
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure, profile
+from impactibility.analytics.cohort import attrition, chosen_outcome
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.names import mid_sentence
+from impactibility.components import blocks, charts, controls, text, theme
+from impactibility.components.blocks import Heading
+from impactibility.pages import _criteria
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_MOST_BARS = 30
+
+
+def render(view: View) -> list[Any]:
+    """The criteria stay editable when they leave nobody, so that they can be mended."""
+    notes = view.analysis.table.notes if view.exact else ()
+    return [
+        blocks.attempt(lambda: _answer(view)),
+        blocks.side_by_side(
+            blocks.attempt(lambda: _funnel(view), "How the cohort was reached"),
+            blocks.card("Who is included", *_criteria.editor(view), _outcome_choice(view)),
+            wide_first=True,
+        ),
+        _profile_if_any(view),
+        blocks.folded(f"Notes on these data ({len(notes)})", *notes) if notes else None,
+        blocks.attempt(lambda: _conditions_choice(view)),
+    ]
+
+
+def _answer(view: View) -> Component:
+    cohort = view.analysis.cohort
+    size = f"The cohort has {text.plural(cohort.size, 'patient')}"
+    if cohort.outcome is None:
+        return blocks.answer(
+            size, "They have no outcome yet, so they can be scored but not fitted."
+        )
+    events = f"{text.count(cohort.event_count)} ({text.percent(cohort.prevalence)})"
+    outcome = mid_sentence(view.analysis.outcome_name)
+    return blocks.answer(
+        f"{size}; {events} had the outcome",
+        f"The outcome is {outcome}. Every other page works on these patients.",
+    )
+
+
+def _funnel(view: View) -> Component:
+    table, selection = view.analysis.table, view.scenario.selection
+    steps = view.analysis.cached(
+        "funnel",
+        lambda: attrition(table, selection.criteria, chosen_outcome(table, selection.outcome))[0],
+    )
+    rows = profile.funnel_table(steps, exact=view.exact)
+    rows["kept"] = rows.remaining / rows.remaining.shift()
+    headings = [
+        Heading("step", "Step"),
+        Heading("excluded", "Excluded", text.count),
+        Heading("remaining", "Remaining", text.count),
+        Heading("kept", "Share kept", text.percent),
+    ]
+    first, last = rows.remaining.iloc[[0, -1]]
+    return blocks.card(
+        "How the cohort was reached",
+        blocks.table(rows, headings, label="Attrition funnel", blank=""),
+        reading=f"{text.count(first)} less {text.count(first - last)} excluded leaves "
+        f"{text.count(last)}. A patient with a missing value fails that criterion.",
+    )
+
+
+def _outcome_choice(view: View) -> Component:
+    table = view.analysis.table
+    current = view.scenario.selection.outcome or chosen_outcome(table, None)
+    options = {name: table.labels[name] for name in table.named("outcome")}
+    if not options:
+        return blocks.note("These data have no outcome column.")
+    choice = controls.choice(
+        "Outcome", "selection.outcome", current, options, disabled=not view.exact
+    )
+    return controls.controls(choice)
+
+
+def _conditions_choice(view: View) -> Component:
+    table, chosen = view.analysis.table, view.scenario.selection.conditions
+    options = {name: table.labels[name] for name in table.named("condition")}
+    ticks = controls.several(
+        "Conditions that may define a subgroup",
+        "selection.conditions",
+        options if chosen is None else chosen,
+        options,
+        disabled=not view.exact,
+    )
+    return blocks.folded("Choose the conditions", ticks)
+
+
+def _profile_if_any(view: View) -> Component | None:
+    try:
+        cohort = view.analysis.cohort
+    except InputError:
+        return None
+    conditions, categories, numbers = view.analysis.cached(
+        "profile",
+        lambda: (
+            profile.condition_profile(cohort, exact=view.exact),
+            profile.category_profile(cohort, exact=view.exact),
+            profile.measure_profile(cohort),
+        ),
+        view.exact,
+    )
+    return blocks.side_by_side(_conditions(conditions), _attributes(view, categories, numbers))
+
+
+def _conditions(table: pd.DataFrame) -> Component | None:
+    rows = table[table.n > 0].head(_MOST_BARS)
+    if rows.empty:
+        return None
+    shares = [text.percent(share) for share in rows.share]
+    chart = charts.graph(
+        [
+            charts.bars(
+                rows.share, theme.ACCENT, text=shares, textposition="outside", cliponaxis=False
+            )
+        ],
+        description="The share of the cohort with each condition.",
+        x=charts.axis("Share of the cohort", percent=True, range=[0, rows.share.max() * 1.12]),
+        y=charts.categories(rows.name),
+        height=70 + 26 * len(rows),
+    )
+    return blocks.card("Their conditions", chart)
+
+
+def _attributes(view: View, categories: pd.DataFrame, numbers: pd.DataFrame) -> Component | None:
+    parts = []
+    if len(numbers):
+        quartiles = zip(numbers.low, numbers.high, strict=True)
+        numbers = numbers.assign(middle=[text.span(*ends, text.measure) for ends in quartiles])
+        headings = [
+            Heading("name", "Measure"),
+            Heading("mean", "Mean", text.measure),
+            Heading("median", "Median", text.measure),
+            Heading("middle", "Middle half", str),
+        ]
+        parts.append(blocks.table(numbers.head(_MOST_BARS), headings, label="Measures"))
+    if len(categories):
+        headings = [
+            Heading("name", "Group"),
+            Heading("n", "Patients", text.count),
+            Heading("share", "Share", text.percent),
+            Heading("rate", "Had the outcome", text.percent),
+        ]
+        blank = text.NOTHING if view.exact else disclosure.HIDDEN
+        parts.append(blocks.table(categories.head(40), headings, label="Groups", blank=blank))
+    return blocks.card("Who they are", *parts) if parts else None
+
+
+def register(site: Site) -> None:
+    _criteria.register(site)
+
+
+PAGE = Page("/cohort", "Cohort", "Set up", Role.VIEWER, render, order=20)

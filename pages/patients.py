@@ -1,0 +1,137 @@
+"""Who gets a place, by subgroup, and why."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.enrolment import enrolment_list
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.rankings.base import SubgroupList
+from impactibility.components import blocks, controls, text
+from impactibility.components.grid import GridColumn, grid
+from impactibility.pages import _shared
+from impactibility.pages._grids import Rows, serve_grid
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+_SHOW = {"enrolled": "Enrolled", "waiting": "Not enrolled", "all": "Everyone"}
+_CONTEXT = ("age", "sex", "practice")
+_MOST_CHOICES = 300
+
+
+def render(view: View) -> list[Any]:
+    analysis, rows = view.analysis, _rows(view)
+    groups, subgroup = _subgroups(analysis), view.options.get("subgroup", "")
+    options = {"": "All subgroups"}
+    if groups:
+        named = list(zip(groups.codes(), groups.names(analysis.cohort), strict=True))
+        options |= dict(named[:_MOST_CHOICES] + [each for each in named if each[0] == subgroup])
+    tied = "by lottery" if view.scenario.tie_break.score is None else "by individual score"
+    return [
+        blocks.answer(
+            f"{text.plural(len(analysis.enrolled), 'patient')} would be enrolled",
+            f"Listed in the order that places are offered; ties are settled {tied}.",
+        ),
+        controls.controls(
+            controls.choice("Show", "?show", _shown(view), _SHOW),
+            controls.choice("Subgroup", "?subgroup", subgroup, options),
+            _shared.ranking_choice(view),
+        ),
+        blocks.card(
+            None, grid("patients", rows.columns, rows=len(rows.table), search="Find a patient")
+        ),
+    ]
+
+
+def _shown(view: View) -> str:
+    return shown if (shown := view.options.get("show", "")) in _SHOW else "enrolled"
+
+
+def _subgroups(analysis: Analysis) -> SubgroupList | None:
+    try:
+        return analysis.subgroup_list
+    except InputError:
+        if analysis.method.by_subgroup:
+            raise
+        return None
+
+
+def _rows(view: View) -> Rows:
+    analysis, scenario = view.analysis, view.scenario
+    shown, subgroup = _shown(view), view.options.get("subgroup")
+    table = analysis.held(
+        "patient list",
+        lambda: _table(analysis, shown, subgroup),
+        *(
+            analysis.method,
+            analysis.places,
+            scenario.tie_break,
+            scenario.allocation,
+            shown,
+            subgroup,
+        ),
+    )
+
+    def with_reasons(rows: pd.DataFrame) -> pd.DataFrame:
+        listed = enrolment_list(analysis.cohort, analysis.ranking, rows.index.to_numpy())
+        return rows.assign(reason=listed.reason.to_numpy())
+
+    is_probability = table.risk.dropna().between(0, 1).all()
+    columns = [
+        GridColumn("order", "Order", "count", 90),
+        GridColumn("patient_id", "Patient", width=115),
+        GridColumn("enrolled", "Enrolled", width=105),
+        GridColumn("subgroup", "Subgroup", width=190),
+        GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 95),
+        *(
+            GridColumn(
+                name, analysis.cohort.labels[name], _kind(table[name]), 85 if len(name) < 4 else 125
+            )
+            for name in _context(analysis)
+        ),
+        GridColumn("reason", "Why", width=340, late=True),
+    ]
+    return Rows(table, columns, with_reasons)
+
+
+def _kind(values: pd.Series) -> Any:
+    return "count" if values.dtype.kind in "iuf" else "text"
+
+
+def _context(analysis: Analysis) -> list[str]:
+    return [name for name in analysis.cohort.table.named("attribute") if name.lower() in _CONTEXT]
+
+
+def _table(analysis: Analysis, shown: str, subgroup: str | None) -> pd.DataFrame:
+    """Indexed by the cohort's row numbers."""
+    cohort, queue, groups = analysis.cohort, analysis.queue, _subgroups(analysis)
+    enrolled = np.zeros(cohort.size, dtype=bool)
+    enrolled[analysis.enrolled] = True
+    wanted = np.ones_like(enrolled) if shown == "all" else enrolled == (shown == "enrolled")
+    if groups and subgroup:
+        if subgroup not in groups.codes():
+            raise NotEstimable("That subgroup is not in this scenario's list.")
+        wanted &= groups.position(cohort) == groups.codes().index(subgroup)
+    turns = np.flatnonzero(wanted[queue])
+    rows = queue[turns]
+    table = enrolment_list(cohort, analysis.ranking, rows, reasons=False, subgroups=groups)
+    if groups:
+        names = dict(zip(groups.codes(), groups.names(cohort), strict=True))
+        table["subgroup"] = table.subgroup.astype("category").map(names)
+    table.insert(0, "order", turns + 1)
+    table.insert(
+        2, "enrolled", pd.Categorical.from_codes(enrolled[rows].astype(int), ["No", "Yes"])
+    )
+    for name in _context(analysis):
+        table[name] = cohort.column(name).take(rows).reset_index(drop=True)
+    return table.set_index(rows)
+
+
+def register(site: Site) -> None:
+    serve_grid(site, "patients", _rows, role=Role.ANALYST, noun="patient")
+
+
+PAGE = Page("/patients", "Patients", "Deliver", Role.ANALYST, render, order=10)

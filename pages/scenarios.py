@@ -1,0 +1,145 @@
+"""Saving scenarios, and comparing them side by side."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+import pandas as pd
+from dash import ALL, Input, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls, findings, text
+from impactibility.components.blocks import Heading
+from impactibility.pages._site import Page, Site, redraw, tell
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.saved import SavedScenario
+from impactibility.workspace.view import Forbidden, View
+
+_MOST_COMPARED = 4
+
+
+def render(view: View) -> list[Any]:
+    saved = view.workspace.saved.of(view.dataset.id)
+    asked = view.options.get("compare")
+    chosen = [key for key in saved if asked is None or key in asked.split(",")][-_MOST_COMPARED:]
+    name = dbc.Input(id="scenario-name", value="", maxlength=80)
+    saving = controls.controls(
+        controls.field("Name for the current scenario", name),
+        blocks.button("Save", "scenario-save", primary=True),
+    )
+    if not saved:
+        advice = "Save this one, change the places or the ranking, and come back to compare them."
+        rest = [blocks.card(None, blocks.empty("Nothing saved yet", advice, symbol="bookmark"))]
+    else:
+        rest = [_comparison(view, [saved[key] for key in chosen]), _list(view, saved, chosen)]
+    return [
+        blocks.answer(
+            f"{text.plural(len(saved), 'scenario')} saved for this dataset",
+            "A scenario is a cohort, a ranking, a capacity and its cost assumptions. Everyone who "
+            "can see this dataset can open it.",
+        ),
+        saving,
+        *rest,
+    ]
+
+
+def _comparison(view: View, saved: list[SavedScenario]) -> Component:
+    named = [(each.name, each.scenario) for each in saved]
+    if all(scenario != view.scenario for _, scenario in named):
+        named.insert(0, ("Current (not saved)", view.scenario))
+    columns = [_summary(view.with_scenario(scenario)) for _, scenario in named]
+    rows = pd.DataFrame({str(index): pd.Series(column) for index, column in enumerate(columns)})
+    rows = rows.loc[list(dict.fromkeys(name for column in columns for name in column))]
+    headings = [Heading(str(index), name) for index, (name, _) in enumerate(named)]
+    return blocks.card(
+        "Side by side",
+        blocks.table(
+            rows.reset_index(), [Heading("index", "Measure"), *headings], label="Comparison"
+        ),
+        reading="What to expect on new patients, with 95% intervals.",
+    )
+
+
+def _summary(view: View) -> dict[str, str]:
+    try:
+        analysis = view.analysis
+        summary = {
+            "Cohort": text.plural(analysis.cohort.size, "patient"),
+            "Outcome": analysis.outcome_name,
+            "Ranking": analysis.method.describe(analysis.cohort),
+            "Places": text.count(analysis.places),
+        }
+        for measure, (label, term, _) in findings.MEASURES.items():
+            value, interval = findings.with_interval(analysis.expected, measure)
+            summary[f"{label} ({term})" if term else label] = f"{value} ({interval})"
+        if analysis.method.by_subgroup:
+            bands = analysis.bands(exact=view.exact)
+            filled = analysis.filled(bands, analysis.places)[0]
+            summary["Subgroups"] = text.listed(findings.captured_names(bands, filled))
+        return summary
+    except InputError as error:
+        return {"Cannot be estimated": str(error)}
+
+
+def _list(view: View, saved: dict[str, SavedScenario], chosen: list[str]) -> Component:
+    def delete(key: str, each: SavedScenario) -> Component | None:
+        look = {"className": "btn btn-outline-primary btn-sm", "aria-label": f"Delete {each.name}"}
+        return (
+            html.Button("Delete", id={"delete-scenario": key}, **look)
+            if _owns(view, each)
+            else None
+        )
+
+    rows = pd.DataFrame(
+        {
+            "name": [dcc.Link(each.name, href=view.link("/", each.scenario))],
+            "author": each.author,
+            "saved": f"{each.saved:%d %b %Y}",
+            "delete": [delete(key, each)],
+        }
+        for key, each in saved.items()
+    )
+    titles = {"name": "Open", "author": "Saved by", "saved": "On", "delete": "Remove"}
+    names = {key: each.name for key, each in saved.items()}
+    return blocks.card(
+        "Saved scenarios",
+        blocks.table(rows, [Heading(*each) for each in titles.items()], label="Saved scenarios"),
+        controls.several(f"Compare (up to {_MOST_COMPARED})", "?compare", chosen, names),
+    )
+
+
+def _owns(view: View, saved: SavedScenario) -> bool:
+    """Visitors to the demo may remove only what visitors saved."""
+    if view.user is None:
+        return not saved.author
+    return view.exact or saved.author == view.user.name
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("scenario-save", "n_clicks"),
+        Input("scenario-name", "n_submit"),
+        State("scenario-name", "value"),
+        role=Role.VIEWER,
+    )
+    def save(view: View, _clicks: int, _enter: int, name: str | None) -> None:
+        if not (name := (name or "").strip()):
+            raise InputError("Give the scenario a name.")
+        # Building the cohort also checks that this person may use these settings.
+        view.analysis.cohort.require_both_outcomes()
+        author = view.user.name if view.user else ""
+        view.workspace.saved.add(SavedScenario(name=name, author=author, scenario=view.scenario))
+        tell(f"Saved as “{name}”.")
+        redraw()
+
+    @site.callback(Input({"delete-scenario": ALL}, "n_clicks"), role=Role.VIEWER)
+    def delete(view: View, _clicks: list[int]) -> None:
+        key = ctx.triggered_id["delete-scenario"]
+        saved = view.workspace.saved.of(view.dataset.id).get(key)
+        if saved and not _owns(view, saved):
+            raise Forbidden("Only its author or an analyst can delete a scenario.")
+        view.workspace.saved.remove(view.dataset.id, key)
+        redraw()
+
+
+PAGE = Page("/scenarios", "Scenarios", "Decide", Role.VIEWER, render, order=60)

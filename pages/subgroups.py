@@ -1,0 +1,193 @@
+"""The subgroups in order of priority: the study's Table 1, and how far to trust the order."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash import dcc
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.priority import overlap, rank_stability
+from impactibility.analytics.rankings.published import Published
+from impactibility.components import blocks, controls, subgroups, text
+from impactibility.components.blocks import Heading
+from impactibility.components.grid import GridColumn, grid
+from impactibility.pages import _shared
+from impactibility.pages._grids import Rows, serve_grid
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_CHARTED = 15
+_TABLED = 25
+_GRID = (
+    GridColumn("rank", "Rank", "count", 90),
+    GridColumn("name", "Subgroup", width=250),
+    GridColumn("n", "Patients", "count"),
+    GridColumn("events", "Events", "count", 110),
+    GridColumn("share", "Share of cohort", "percent"),
+    GridColumn("support", "With event (support)", "percent", 130),
+    GridColumn("ppv", "Risk (confidence)", "percent", 150),
+    GridColumn("ppv_low", "95% from", "percent", 100),
+    GridColumn("ppv_high", "95% to", "percent", 100),
+    GridColumn("lift", "Lift", "number", 90),
+)
+_TABLE_1 = (
+    Heading("rank", "Rank", text.count),
+    Heading("label", "Subgroup"),
+    Heading("n", "Patients", text.count),
+    Heading("ppv", "Group risk score", text.exact_percent),
+    Heading("lift", "Lift", text.number),
+    Heading("enrolled", "Enrolled so far", text.count),
+    Heading("enrolled_share", "Share of cohort", text.exact_percent),
+    Heading("sensitivity", "Sensitivity", text.number),
+    Heading("specificity", "Specificity", text.number),
+    Heading("cum_ppv", "PPV", text.number),
+    Heading("npv", "NPV", text.number),
+    Heading("auc", "AUC", text.number),
+    Heading("cum_lift", "Lift so far", text.number),
+)
+
+
+def render(view: View) -> list[Any]:
+    """The thresholds stay editable when they leave no rule, so that they can be mended."""
+    found = blocks.attempt(lambda: _findings(view))
+    answer, *rest = found if isinstance(found, list) else [blocks.answer("No subgroups"), found]
+    return [answer, _thresholds(view), *rest]
+
+
+def _findings(view: View) -> list[Any]:
+    analysis = view.analysis
+    table = _table(view, exact=view.exact)
+    top = table.head(_CHARTED)
+    colours = [_shared.subgroup_colour(analysis, position) for position in range(len(top))]
+    rules = grid("subgroups", _GRID, rows=len(table), search="Find a subgroup")
+    return [
+        _answer(view, table),
+        blocks.card(
+            "Risk in each subgroup",
+            subgroups.risk_chart(top, colours, average=analysis.cohort.prevalence),
+            reading="Observed in this cohort, with 95% intervals. Subgroups share patients.",
+        ),
+        _priority(view, table),
+        blocks.side_by_side(
+            blocks.attempt(lambda: _stability(view, top, colours), "How stable the order is"),
+            _overlap(view, top),
+        ),
+        blocks.card(
+            "Every rule",
+            rules,
+            blocks.note(f"In exports: {disclosure.EXPLANATION.lower()}"),
+            reading="Each rule reads: patients with these conditions ⇒ the outcome.",
+        ),
+    ]
+
+
+def _table(view: View, *, exact: bool) -> pd.DataFrame:
+    analysis = view.analysis
+    table = analysis.priority_table if exact else analysis.safe_priority_table
+    return table.assign(rank=np.arange(1, len(table) + 1))
+
+
+def _answer(view: View, table: pd.DataFrame) -> Component:
+    first = table.iloc[0]
+    average = text.percent(view.analysis.cohort.prevalence)
+    figures = f": {text.percent(first.ppv)} had the outcome, against {average} overall"
+    return blocks.answer(
+        f"{first['name']} comes first{'' if pd.isna(first.ppv) else figures}",
+        f"{text.plural(len(table), 'subgroup')} in order of priority. A team can write one care "
+        "protocol for each, and enrol them from the top until the places run out.",
+    )
+
+
+def _thresholds(view: View) -> Component:
+    method = view.scenario.method
+    if not isinstance(method, Published):
+        published = view.link("/subgroups", view.scenario.changed(method=Published()))
+        whose = "this ranking's" if method.by_subgroup else "the published method's"
+        link = dcc.Link("Switch to the published method", href=published)
+        return blocks.notice([f"These are {whose} subgroups. ", link, " to adjust its thresholds."])
+    sizes = {1: "Single conditions", 2: "Up to pairs", 3: "Up to triples"}
+    percent = partial(controls.number, percent=True, disabled=not view.exact)
+    return controls.controls(
+        controls.choice(
+            "Subgroups of", "method.max_size", method.max_size, sizes, disabled=not view.exact
+        ),
+        percent("Smallest share of the cohort", "method.min_share", method.min_share),
+        percent("Lowest risk (confidence)", "method.min_confidence", method.min_confidence),
+    )
+
+
+def _priority(view: View, table: pd.DataFrame) -> Component:
+    rows = table.head(_TABLED)
+    names = enumerate(rows["name"])
+    rows = rows.assign(label=pd.Series([[_shared.subgroup_name(view.analysis, *n)] for n in names]))
+    more = len(table) > _TABLED
+    return blocks.card(
+        "Priority table",
+        blocks.table(
+            rows,
+            _TABLE_1,
+            label="Priority table",
+            blank=text.NOTHING if view.exact else disclosure.HIDDEN,
+        ),
+        blocks.note(f"The first {_TABLED} are shown; the export below has all.") if more else None,
+        None if view.exact else blocks.note(disclosure.EXPLANATION),
+        reading="A patient's group risk score is that of their first subgroup. From “Enrolled so "
+        "far” on, each row counts that subgroup and all above it. Observed in this cohort; the "
+        "Capacity page shows what to expect on new patients, and explains each measure.",
+    )
+
+
+def _stability(view: View, top: pd.DataFrame, colours: list[str]) -> Component:
+    listed = view.analysis.subgroups
+    ranks = listed.cached(
+        "stability",
+        lambda: rank_stability(listed.cohort, listed.method, listed.subgroup_list),
+        listed.method,
+    ).head(len(top))
+    first = ranks.iloc[0]
+    if first.listed < 0.9:
+        verdict = f"The first subgroup is found in only {text.percent(first.listed)} of resamples."
+    elif first.worst == 1:
+        verdict = "The first subgroup stays first in nearly every resample."
+    else:
+        verdict = (
+            f"The first subgroup's rank runs from {text.span(first.best, first.worst, text.count)}."
+        )
+    return blocks.card(
+        "How stable the order is",
+        subgroups.stability_chart(ranks, top["name"], colours),
+        reading=f"{verdict} Lines cover 90% of the ranks from random halves of the cohort.",
+    )
+
+
+def _overlap(view: View, top: pd.DataFrame) -> Component:
+    analysis = view.analysis
+    shares = analysis.cached(
+        "overlap",
+        lambda: overlap(analysis.cohort, analysis.subgroup_list, sizes=top.n, exact=view.exact),
+        *(analysis.subgroups.method, view.exact),
+    )
+    return blocks.card(
+        "How the subgroups overlap",
+        subgroups.overlap_chart(shares, top["name"].tolist()),
+        reading="Read along a row: the percentage of that subgroup who are also in each of the "
+        "others, and may need both protocols.",
+    )
+
+
+def register(site: Site) -> None:
+    serve_grid(
+        site,
+        "subgroups",
+        lambda view: Rows(_table(view, exact=view.exact), _GRID),
+        to_export=lambda view: Rows(_table(view, exact=False), _GRID),
+        role=Role.VIEWER,
+        noun="rule",
+    )
+
+
+PAGE = Page("/subgroups", "Subgroups", "Decide", Role.VIEWER, render, order=20)

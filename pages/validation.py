@@ -1,0 +1,175 @@
+"""Can the ranking be trusted on these data? The Veneto study's checks, each with its reading."""
+
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics.calibration import HosmerLemeshow
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.heldout import over_splits
+from impactibility.analytics.rankings.published import Published
+from impactibility.analytics.validation import GROUPS, Validation, validate
+from impactibility.components import blocks, controls, findings, text
+from impactibility.components.blocks import Heading
+from impactibility.components.validation import calibration_chart, roc_chart, splits_chart
+from impactibility.pages import _shared
+from impactibility.pages._site import Page
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+_LARGE_SAMPLE = 10_000
+_OVERSTATED = (
+    "The published score overstates risk below the first subgroup, because each subgroup's rate "
+    "includes patients who also have a riskier condition. The Capacity page does not rely on it."
+)
+
+
+def render(view: View) -> list[Any]:
+    rankings, problem = _shared.with_comparator(view)
+    return [
+        _answer(view.analysis),
+        controls.controls(_shared.ranking_choice(view), _shared.comparator_choice(view)),
+        problem,
+        _splits(rankings),
+        blocks.attempt(lambda: _one_sample(view, rankings), "On one validation sample"),
+        blocks.attempt(lambda: _pairs(view.analysis), "Do pairs improve on single conditions?"),
+        blocks.folded(
+            "Method",
+            "AUC is the chance that a patient with the outcome is ranked above one without: 0.5 is "
+            "a coin toss and 1 is perfect. Intervals across splits allow for the splits sharing "
+            "patients (Nadeau and Bengio). ROC curves, DeLong's test and calibration use the first "
+            "split's held-out quarter. Hosmer-Lemeshow groups never split tied patients, so fewer "
+            "groups may form than were asked for.",
+        ),
+    ]
+
+
+def _answer(analysis: Analysis) -> Component:
+    auc = analysis.held_out.auc
+    if warning := findings.chance_warning(analysis.held_out):
+        return blocks.answer("The ranking is no better than chance", warning)
+    return blocks.answer(
+        f"The ranking beats chance on patients it has not seen (AUC {text.number(auc.value)})",
+        f"Take one patient who had the outcome and one who did not: it puts the right one first "
+        f"{text.percent(auc.value)} of the time "
+        f"(95% interval {text.span(auc.low, auc.high, text.percent)}).",
+    )
+
+
+def _splits(rankings: dict[str, Analysis]) -> Component:
+    results = {name: each.held_out for name, each in rankings.items()}
+    first = next(iter(results.values()))
+    middle = pd.Series(first.aucs).quantile([0.025, 0.975])
+    return blocks.card(
+        f"Across {len(first.aucs)} random 75/25 splits",
+        splits_chart(results),
+        reading=f"Each dot is one split: the AUC averages {text.number(first.auc.value)}, and 95% "
+        f"of splits give {text.span(*middle)}.",
+    )
+
+
+def _one_sample(view: View, rankings: dict[str, Analysis]) -> Component:
+    methods = [each.method for each in rankings.values()]
+    result = view.analysis.cached(
+        "validation",
+        lambda: validate(view.analysis.cohort, methods, exact=view.exact),
+        *(*methods, view.exact),
+    )
+    names = list(rankings)
+    return blocks.side_by_side(
+        _discrimination(names, result),
+        _calibration(names, result, published=any(isinstance(m, Published) for m in methods)),
+    )
+
+
+def _discrimination(names: list[str], result: Validation) -> Component:
+    aucs = [check.auc for check in result.checks]
+    rows = pd.DataFrame(
+        {
+            "name": names,
+            "auc": [text.number(auc.value, 3) for auc in aucs],
+            "interval": [f"{auc.low:.3f} to {auc.high:.3f}" for auc in aucs],
+        }
+    )
+    reading = f"On {text.plural(result.patients, 'held-out patient')}"
+    for z, p in result.against_first:
+        better = f"“{names[z < 0]}” ranks better" if p < 0.05 else "neither is clearly better"
+        reading += f", {better} (DeLong z = {text.number(z)}, {text.p_value(p)})"
+    if not result.against_first:
+        reading += f", the AUC is {text.number(aucs[0].value)}"
+    headings = [
+        Heading("name", "Ranking"),
+        Heading("auc", "AUC", str),
+        Heading("interval", "95% interval (DeLong)", str),
+    ]
+    return blocks.card(
+        "Telling patients apart (ROC curve)",
+        roc_chart({name: check.roc for name, check in zip(names, result.checks, strict=True)}),
+        blocks.table(rows, headings, label="AUC"),
+        reading=f"{reading}.",
+    )
+
+
+def _calibration(names: list[str], result: Validation, *, published: bool) -> Component:
+    title = "Are the risks right? (calibration)"
+    first = result.checks[0]
+    if isinstance(first.calibration, str):
+        return blocks.card(
+            title, blocks.notice(f"Cannot be estimated. {first.calibration}", "warning")
+        )
+    checks = {
+        n: c
+        for n, c in zip(names, result.checks, strict=True)
+        if not isinstance(c.calibration, str)
+    }
+    rows = pd.DataFrame(
+        {name: map(_test_result, c.hosmer_lemeshow.values()) for name, c in checks.items()}
+    )
+    rows.insert(0, "", [f"{groups} groups" for groups in GROUPS])
+    headings = [Heading("", "Hosmer-Lemeshow"), *(Heading(name, name) for name in checks)]
+    return blocks.card(
+        title,
+        calibration_chart({name: check.calibration for name, check in checks.items()}),
+        blocks.table(rows, headings, label="Hosmer-Lemeshow tests"),
+        blocks.note(_OVERSTATED) if published else None,
+        reading=_calibration_reading(first.hosmer_lemeshow[10], result.patients),
+    )
+
+
+def _test_result(test: HosmerLemeshow | str) -> str:
+    if isinstance(test, str):
+        return f"Not estimable. {test}"
+    return f"χ² {text.number(test.statistic, 1)} on {test.df} df, {text.p_value(test.p)}"
+
+
+def _calibration_reading(test: HosmerLemeshow | str, patients: int) -> str:
+    if isinstance(test, str):
+        return "Dots on the dashed line are risks that came true."
+    if test.p >= 0.05:
+        return f"Predicted risks agree with what happened, within chance ({text.p_value(test.p)})."
+    caveat = "; with so many patients even a tiny gap counts, so judge by the plot"
+    return (
+        f"Predicted risks differ from what happened by more than chance ({text.p_value(test.p)})"
+        f"{caveat if patients > _LARGE_SAMPLE else ''}."
+    )
+
+
+def _pairs(analysis: Analysis) -> Component:
+    method = analysis.method if isinstance(analysis.method, Published) else Published()
+    if len(analysis.cohort.conditions) < 2:
+        raise NotEstimable("Pairs need at least two conditions.")
+    single, pairs = (analysis.using(method.changed(max_size=size)).held_out for size in (1, 2))
+    # Every method meets the same splits in the same order, so the differences are paired.
+    gain = over_splits(pairs.aucs - single.aucs[: len(pairs.aucs)])
+    verdict = "Yes" if gain.low > 0 else "No, they do worse" if gain.high < 0 else "Not clearly"
+    return blocks.card(
+        "Do pairs improve on single conditions?",
+        splits_chart({"Single conditions": single, "Pairs too": pairs}),
+        reading=f"{verdict}: allowing pairs changes the group score's held-out AUC by "
+        f"{gain.value:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}).",
+    )
+
+
+PAGE = Page("/validation", "Validation", "Check", Role.VIEWER, render, order=10)

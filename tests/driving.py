@@ -1,0 +1,141 @@
+"""A real server and a real browser, for tests and benchmarks."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.workspace import Workspace
+
+PASSWORD = "correct horse battery"
+CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium")) or shutil.which("google-chrome")
+TIMEOUT_MS = 40_000
+expect.set_options(timeout=TIMEOUT_MS)
+
+
+@dataclass
+class Server:
+    url: str
+    printed_link: str
+    workspace: Workspace
+    process: subprocess.Popen
+    log: Path
+
+    def add_user(self, role):
+        """An account named after its role, such as `analyst`."""
+        name = role.name.lower()
+        if all(user.name != name for user in self.workspace.accounts.all()):
+            self.workspace.accounts.create(name, PASSWORD, role)
+        return name
+
+    def sign_in(self, page, role=Role.OWNER):
+        self.add_user(Role.OWNER)
+        page.goto(f"{self.url}/sign-in")
+        page.get_by_label("Name").fill(self.add_user(role))
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        settle(page)
+
+    def open(self, page, path="/"):
+        page.goto(self.url + path)
+        settle(page)
+
+
+@contextmanager
+def serving(folder, *options):
+    """`impactibility serve` on a free loopback port, with its workspace inside `folder`."""
+    root, log = Path(folder) / "workspace", Path(folder) / "server.log"
+    command = [sys.executable, "-m", "impactibility", "serve", "--no-browser", "--port", "0"]
+    with log.open("w") as output:
+        process = subprocess.Popen([*command, "--workspace", root, *options], stderr=output)
+    try:
+        deadline = time.monotonic() + 2 * TIMEOUT_MS / 1000
+        while not (found := re.search(r"is at ((https?://[^/\s]+)\S*)\n", log.read_text())):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.02)
+        yield Server(found[2], found[1], Workspace(root), process, log)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+def new_page(browser, faults, *, width=1366, height=900):
+    """A tab with its own cookies. Script and server errors and outside requests join `faults`."""
+    page = browser.new_context(viewport={"width": width, "height": height}).new_page()
+    page.set_default_timeout(TIMEOUT_MS)
+    local = re.compile(r"(blob:|data:|https?://(127\.0\.0\.1|localhost)[:/])")
+
+    def on_console(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    page.on("console", on_console)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("request", lambda request: local.match(request.url) or faults.append(request.url))
+    page.on("response", lambda reply: reply.status < 500 or faults.append(f"500: {reply.url}"))
+    page.add_init_script(
+        """window.inFlight = 0; window.lastReply = 0;
+        const send = window.fetch;
+        window.fetch = (...request) => {
+            window.inFlight++;
+            return send(...request).finally(() => { inFlight--; lastReply = performance.now(); });
+        };"""
+    )
+    return page
+
+
+def settle(page):
+    """Wait until the page is drawn, any background job is over, and requests have stopped."""
+    page.evaluate("window.lastReply = performance.now()")
+    expect(page.locator(".page")).to_be_attached()
+    quiet = """() => !inFlight && performance.now() - lastReply > 250
+        && !document.querySelector('#waiting, [data-dash-is-loading=true], .dash-graph--pending')"""
+    deadline = time.monotonic() + 2 * TIMEOUT_MS / 1000
+    while not page.evaluate(quiet):
+        assert time.monotonic() < deadline, "the page never settled"
+        page.wait_for_timeout(40)
+
+
+def type_in(page, label, value):
+    """Type into a labelled box, press Enter and wait for the result."""
+    box = page.get_by_label(re.compile(f"^{re.escape(label)}")).first
+    box.fill(str(value))
+    box.press("Enter")
+    settle(page)
+
+
+def choose(page, label, option):
+    page.locator("label").filter(has_text=re.compile(f"^{re.escape(label)}")).locator(
+        "select"
+    ).first.select_option(label=option)
+    settle(page)
+
+
+def follow(page, *names):
+    """Click links in turn, such as a task and then one of its pages."""
+    for name in names:
+        page.get_by_role("link", name=name).first.click()
+        settle(page)
+
+
+def downloaded(page, click):
+    """The path of the file that calling `click` downloads."""
+    with page.expect_download() as download:
+        click()
+    return download.value.path()

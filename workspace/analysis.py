@@ -1,0 +1,194 @@
+"""Everything that follows from a scenario, computed once and shared by pages and reports."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from impactibility.analytics.allocation import allocate
+from impactibility.analytics.bands import Band, bands, filled_from_queue, filled_in_order
+from impactibility.analytics.capacity import expected
+from impactibility.analytics.cohort import Cohort, build_cohort
+from impactibility.analytics.disclosure import protect_tally
+from impactibility.analytics.enrolment import queue
+from impactibility.analytics.heldout import HeldOut, hold_out
+from impactibility.analytics.priority import priority_table, protect_priority_table
+from impactibility.analytics.rankings import offered_methods
+from impactibility.analytics.rankings.base import Method, Ranking, SubgroupList
+from impactibility.analytics.rankings.published import Published
+from impactibility.analytics.table import PatientTable
+from impactibility.analytics.tally import Tally
+from impactibility.analytics.values import Counts
+from impactibility.workspace.cache import Cache
+from impactibility.workspace.datasets import Dataset, Datasets
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.studies import patient_table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    cache: Cache
+    dataset: Dataset
+    load: Callable[[], PatientTable]
+    scenario: Scenario
+
+    @classmethod
+    def stored(cls, datasets: Datasets, cache: Cache, scenario: Scenario) -> "Analysis":
+        dataset = datasets.get(scenario.dataset)
+        return cls(
+            cache, dataset, lambda: patient_table(datasets, dataset, scenario.study), scenario
+        )
+
+    def using(self, method: Method) -> "Analysis":
+        """The same cohort and number of places, ranked another way."""
+        scenario = self.scenario
+        if scenario.capacity.unit == "sensitivity":
+            scenario = scenario.with_setting("capacity", str(self.places))
+        return replace(self, scenario=scenario.changed(method=method))
+
+    def cached(self, name: str, compute: Callable[[], T], *depends_on: object) -> T:
+        """A summary of this cohort, kept on disk. Name whatever else it depends on."""
+        return self.cache.result(self.dataset.id, (name, *self._cohort_key, *depends_on), compute)
+
+    def held(self, name: str, compute: Callable[[], T], *depends_on: object) -> T:
+        """Like `cached`, but for a value as long as the cohort, kept in memory for a while."""
+        return self.cache.held(self.dataset.id, (name, *self._cohort_key, *depends_on), compute)
+
+    @cached_property
+    def table(self) -> PatientTable:
+        return self.cache.held(self.dataset.id, ("table", self.scenario.study), self.load)
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        return self.held("cohort", lambda: build_cohort(self.table, self.scenario.selection))
+
+    @property
+    def outcome_name(self) -> str:
+        return self.cohort.labels[self.cohort.outcome] if self.cohort.outcome else "No outcome"
+
+    @cached_property
+    def places(self) -> int:
+        return self.scenario.capacity.places(
+            self.cohort.size,
+            held_out=lambda: self.held_out,
+            cost_per_place=self.scenario.costs.cost_per_place,
+        )
+
+    @cached_property
+    def method(self) -> Method:
+        """The scenario's method, told its capacity where that does not depend on the result."""
+        if self.scenario.capacity.unit == "sensitivity":
+            return self.scenario.method
+        return self.scenario.method.at(self.places / self.cohort.size)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """Fitted on the whole cohort: this is what enrols patients."""
+        return self.cached("ranking", lambda: self.method.fit(self.cohort), self.method)
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return self.cached("held out", lambda: hold_out(self.cohort, self.method), self.method)
+
+    @cached_property
+    def observed(self) -> Tally:
+        """The ranking's result on the cohort that it was fitted on."""
+        keep = self.cached if self.method.by_subgroup else self.held
+        return keep("observed", lambda: self.ranking.tally(self.cohort), self.method)
+
+    @cached_property
+    def expected(self) -> pd.Series:
+        """What the places buy on new patients: `capacity.expected` at this capacity."""
+        size, events = self.cohort.size, self.cohort.event_count
+        return expected(self.places, self.held_out, patients=size, events=events).iloc[0]
+
+    @cached_property
+    def subgroups(self) -> "Analysis":
+        """This analysis if it ranks by subgroup, else the published method's."""
+        return self if self.method.by_subgroup else self.using(Published())
+
+    @property
+    def subgroup_list(self) -> SubgroupList:
+        ranking = self.subgroups.ranking
+        assert isinstance(ranking, SubgroupList)
+        return ranking
+
+    @cached_property
+    def priority_table(self) -> pd.DataFrame:
+        """Table 1 of `subgroups`, with each subgroup's plain `name`."""
+
+        def compute() -> pd.DataFrame:
+            names = self.subgroup_list.names(self.cohort)[:-1]
+            return priority_table(self.cohort, self.subgroup_list).assign(name=names)
+
+        return self.cached("priority table", compute, self.subgroups.method)
+
+    @cached_property
+    def safe_priority_table(self) -> pd.DataFrame:
+        """`priority_table` under the small-count rule."""
+        return self.cached(
+            "safe priority table",
+            lambda: protect_priority_table(self.priority_table, self.cohort),
+            self.subgroups.method,
+        )
+
+    def bands(self, *, exact: bool) -> list[Band]:
+        """`subgroups` as the steps of a cut-off; unless `exact`, merged to hide small counts."""
+        return bands(self.priority_table if exact else self.safe_priority_table, self.cohort)
+
+    def filled(self, steps: Sequence[Band], places: ArrayLike) -> Counts:
+        """How many of each band's patients get a place: a row for each number of places."""
+        if self.method.by_subgroup:
+            return filled_in_order(steps, places)
+        queued = self.held(
+            "queued subgroups",
+            lambda: self.subgroup_list.position(self.cohort)[self.queue],
+            self.method,
+            self.scenario.tie_break,
+        )
+        return filled_from_queue(steps, queued, places)
+
+    def observed_steps(self, *, exact: bool) -> Tally:
+        """`observed`, coarse enough unless `exact` that no cut-off reveals a small count."""
+        if exact:
+            return self.observed
+        if self.method.by_subgroup:
+            counts = np.array([(band.patients, band.events) for band in self.bands(exact=False)])
+            return Tally(*counts.T)
+        return self.cached("safe tally", lambda: protect_tally(self.observed), self.method)
+
+    @cached_property
+    def comparator(self) -> "Analysis | None":
+        """By default, an imported score or a regression for subgroups, and subgroups for those."""
+        if self.scenario.comparator:
+            return self.using(self.scenario.comparator)
+        if not self.method.by_subgroup:
+            return self.using(Published()) if self.cohort.conditions else None
+        offered = offered_methods(self.cohort)
+        rivals = [
+            each for kind in ("imported", "logistic") for each in offered if each.kind == kind
+        ]
+        return self.using(rivals[0]) if rivals else None
+
+    @cached_property
+    def queue(self) -> Counts:
+        """The cohort's row numbers in the order that places are offered."""
+        tie_break = self.scenario.tie_break
+        return self.held(
+            "queue", lambda: queue(self.cohort, self.ranking, tie_break), self.method, tie_break
+        )
+
+    @cached_property
+    def enrolled(self) -> Counts:
+        """The row numbers of those who get a place."""
+        return allocate(self.cohort, self.queue, self.places, self.scenario.allocation)
+
+    @property
+    def _cohort_key(self) -> tuple[object, ...]:
+        return self.dataset.created, self.scenario.study, self.scenario.selection

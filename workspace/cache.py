@@ -1,0 +1,88 @@
+"""Results kept for reuse: on disk, where background jobs can leave them, and in memory."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock, RLock
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import diskcache
+from cachetools import LRUCache
+
+from impactibility.analytics.values import Value
+
+T = TypeVar("T")
+_ABSENT = object()
+
+
+class Cache:
+    """A key is a dataset's id and any values whose `repr` or fingerprint identifies them."""
+
+    def __init__(self, folder: Path) -> None:
+        # Deleted results are overwritten, since some hold patients' data.
+        self.disk = diskcache.Cache(folder, tag_index=True, sqlite_secure_delete=1)
+        self._small: LRUCache[tuple[str, str], Any] = LRUCache(256)
+        self._large: LRUCache[tuple[str, str], Any] = LRUCache(16)
+        self._lock = Lock()
+        self._computing: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
+
+    def result(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        """For summaries, which are small and outlive the process."""
+        name = _name(dataset, key)
+
+        def from_disk() -> T:
+            value = self.disk.get(name, _ABSENT)
+            if value is _ABSENT:
+                value = compute()
+                self.disk.set(name, value, tag=dataset)
+            return value
+
+        return self._remembered(self._small, name, from_disk)
+
+    def held(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        """For values as long as the cohort, of which only the last few stay, in memory."""
+        return self._remembered(self._large, _name(dataset, key), compute)
+
+    def forget(self, dataset: str) -> None:
+        self.disk.evict(dataset)
+        with self._lock:
+            self._small.clear()
+            self._large.clear()
+
+    def _remembered(
+        self,
+        memory: LRUCache[tuple[str, str], Any],
+        name: tuple[str, str],
+        compute: Callable[[], T],
+    ) -> T:
+        with self._turn(name):
+            with self._lock:
+                value = memory.get(name, _ABSENT)
+            if value is _ABSENT:
+                value = compute()
+                with self._lock:
+                    memory[name] = value
+            return value
+
+    def _turn(self, name: tuple[str, str]) -> AbstractContextManager[object]:
+        """Users who ask for the same thing at once wait for one computation."""
+        with self._lock:
+            return self._computing.setdefault(name, RLock())
+
+
+def _name(dataset: str, key: tuple[object, ...]) -> tuple[str, str]:
+    parts = [part.fingerprint() if isinstance(part, Value) else repr(part) for part in key]
+    return dataset, sha256("\0".join([code_version(), *parts]).encode()).hexdigest()
+
+
+@cache
+def code_version() -> str:
+    """Changes with the installed code, so that an upgrade never shows a stale result."""
+    package = Path(__file__).parent.parent
+    layers = ("analytics", "records", "workspace")
+    files = sorted(file for layer in layers for file in (package / layer).rglob("*.*"))
+    stamps = [(file.name, file.stat().st_mtime_ns) for file in files if file.suffix != ".pyc"]
+    return sha256(repr(stamps).encode()).hexdigest()[:16]

@@ -1,0 +1,103 @@
+"""Imported data: a folder each, whose imported files never change."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import Field
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.table import Column, FunnelStep, PatientTable
+from impactibility.analytics.values import Value
+from impactibility.workspace.files import replacing, write_value
+
+DEMO = "demo"
+TABLE_FILE = "patients.parquet"
+COHORT_KINDS = ("patients", "records")
+_METADATA_KEY = b"impactibility"
+
+
+class Dataset(Value):
+    """`kind` says what the folder holds; `patients` is one table, in `TABLE_FILE`."""
+
+    version: Literal[1] = 1
+    id: str
+    name: str
+    kind: str = "patients"
+    synthetic: bool = False
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class Datasets:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        root.mkdir(exist_ok=True)
+
+    def all(self) -> list[Dataset]:
+        """Newest first, with the demo last."""
+        found = [self.get(path.parent.name) for path in self.root.glob("[!.]*/dataset.json")]
+        return sorted(found, key=lambda each: (each.id != DEMO, each.created), reverse=True)
+
+    def get(self, dataset_id: str) -> Dataset:
+        try:
+            stored = (self.folder(dataset_id) / "dataset.json").read_bytes()
+        except FileNotFoundError:
+            raise InputError(
+                "That dataset no longer exists. Choose one on the Data page."
+            ) from None
+        return Dataset.model_validate_json(stored)
+
+    def folder(self, dataset_id: str) -> Path:
+        if not re.fullmatch(r"[a-z0-9-]{1,40}", dataset_id):
+            raise InputError("That is not a dataset's id. Choose a dataset on the Data page.")
+        return self.root / dataset_id
+
+    @contextmanager
+    def creating(
+        self, name: str, *, kind: str, synthetic: bool = False, dataset_id: str | None = None
+    ) -> Iterator[tuple[Dataset, Path]]:
+        """Yield a new dataset and a folder to fill. It exists only if the block succeeds."""
+        dataset = Dataset(id=dataset_id or token_hex(6), name=name, kind=kind, synthetic=synthetic)
+        draft = self.root / f".{token_hex(6)}.draft"
+        draft.mkdir()
+        try:
+            yield dataset, draft
+            write_value(draft / "dataset.json", dataset)
+            draft.rename(self.folder(dataset.id))
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def add_table(self, name: str, table: PatientTable) -> Dataset:
+        with self.creating(name, kind="patients") as (dataset, folder):
+            save_table(table, folder / TABLE_FILE)
+        return dataset
+
+
+class _TableMetadata(Value):
+    version: Literal[1] = 1
+    columns: tuple[Column, ...]
+    funnel: tuple[FunnelStep, ...]
+    notes: tuple[str, ...]
+
+
+def save_table(table: PatientTable, path: Path) -> None:
+    about = _TableMetadata(columns=table.columns, funnel=table.funnel, notes=table.notes)
+    stored = pa.Table.from_pandas(table.frame, preserve_index=False)
+    metadata = {**stored.schema.metadata, _METADATA_KEY: about.model_dump_json()}
+    with replacing(path) as draft:
+        pq.write_table(stored.replace_schema_metadata(metadata), draft)
+
+
+def load_table(path: Path) -> PatientTable:
+    with pq.ParquetFile(path) as file:
+        stored = file.read()
+    about = _TableMetadata.model_validate_json(stored.schema.metadata[_METADATA_KEY])
+    frame = stored.to_pandas(split_blocks=True, self_destruct=True)
+    return PatientTable(frame, about.columns, about.funnel, about.notes)

@@ -1,0 +1,50 @@
+"""Scenarios saved under a name, kept in their dataset's folder so that they go when it does."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Value
+from impactibility.workspace.datasets import Datasets
+from impactibility.workspace.files import write_value
+from impactibility.workspace.scenario import Scenario
+
+MAX_SAVED = 200
+
+
+class SavedScenario(Value):
+    version: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=80)
+    author: str = ""
+    saved: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    scenario: Scenario
+
+
+class SavedScenarios:
+    def __init__(self, datasets: Datasets) -> None:
+        self._datasets = datasets
+
+    def of(self, dataset: str) -> dict[str, SavedScenario]:
+        """By key, oldest first."""
+        files = self._folder(dataset).glob("*.json")
+        found = {file.stem: SavedScenario.model_validate_json(file.read_bytes()) for file in files}
+        return dict(sorted(found.items(), key=lambda item: item[1].saved))
+
+    def add(self, saved: SavedScenario) -> None:
+        dataset = saved.scenario.dataset
+        names = [each.name.casefold() for each in self.of(dataset).values()]
+        if saved.name.casefold() in names:
+            raise InputError(f"A scenario called '{saved.name}' exists. Choose another name.")
+        if len(names) >= MAX_SAVED:
+            raise InputError(f"A dataset keeps {MAX_SAVED} scenarios at most. Delete one first.")
+        write_value(self._folder(dataset) / f"{saved.fingerprint()}.json", saved)
+
+    def remove(self, dataset: str, key: str) -> None:
+        if key in self.of(dataset):
+            (self._folder(dataset) / f"{key}.json").unlink(missing_ok=True)
+
+    def _folder(self, dataset: str) -> Path:
+        return self._datasets.folder(dataset) / "scenarios"

@@ -1,0 +1,119 @@
+"""One person and one scenario: how pages reach data, and where rights are checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+from urllib.parse import urlencode
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.cohort import Selection
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.rankings import offered_methods
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.audit import Action
+from impactibility.workspace.datasets import COHORT_KINDS, DEMO, Dataset
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.workspace import Workspace
+
+
+class Forbidden(InputError):
+    """The person lacks the right. Signing in may mend it."""
+
+
+@dataclass(frozen=True)
+class View:
+    """`options` are the URL's other parameters, which belong to the page."""
+
+    workspace: Workspace
+    user: User | None
+    scenario: Scenario
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.user is None and self.scenario.dataset != DEMO:
+            raise Forbidden("Sign in to see this dataset.")
+
+    @classmethod
+    def from_query(cls, workspace: Workspace, user: User | None, query: Mapping[str, str]) -> Self:
+        """With no dataset named, a signed-in user gets the newest."""
+        if user and "dataset" not in query:
+            ids = (each.id for each in workspace.datasets.all() if each.kind in COHORT_KINDS)
+            query = {"dataset": next(ids, DEMO), **query}
+        options = {name: text for name, text in query.items() if name not in Scenario.model_fields}
+        return cls(workspace, user, Scenario.from_query(query), options)
+
+    def with_scenario(self, scenario: Scenario) -> Self:
+        """The same person on another scenario or dataset, if they may see it."""
+        return replace(self, scenario=scenario)
+
+    @property
+    def role(self) -> Role:
+        """A signed-out visitor can only be on the demo, where they may try everything."""
+        return self.user.role if self.user else Role.ANALYST
+
+    @property
+    def exact(self) -> bool:
+        """Whether small counts and patients' rows may be shown."""
+        return self.role >= Role.ANALYST
+
+    def may(self, role: Role, *, signed_in: bool = False) -> bool:
+        return self.role >= role and (self.user is not None or not signed_in)
+
+    def require(self, role: Role, *, signed_in: bool = False) -> None:
+        if not self.may(role, signed_in=signed_in):
+            needs = f"This needs the {role.title.lower()} role. Ask an owner for it."
+            raise Forbidden(needs if self.user else "Sign in to do this.")
+
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        return self.workspace.datasets.all() if self.user else [self.workspace.datasets.get(DEMO)]
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return self.workspace.datasets.get(self.scenario.dataset)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        if self.dataset.kind not in COHORT_KINDS:
+            raise InputError(
+                "This dataset holds no patient cohort. Choose another on the Data page."
+            )
+        analysis = Analysis.stored(self.workspace.datasets, self.workspace.cache, self.scenario)
+        if not self.exact:
+            self._require_approved(analysis)
+        return analysis
+
+    def link(self, path: str, scenario: Scenario | None = None, **options: object) -> str:
+        """The URL of a page that carries the scenario along."""
+        given = {name: str(value) for name, value in options.items() if value not in (None, "")}
+        return f"{path}?{urlencode((scenario or self.scenario).to_query() | given, safe=':,')}"
+
+    def record(self, action: Action, detail: str) -> None:
+        """Note in the audit log that patients' data was `viewed`, `changed` or `exported`."""
+        if self.user:
+            self.workspace.audit.record(self.user, action, detail, dataset=self.scenario.dataset)
+
+    def _require_approved(self, analysis: Analysis) -> None:
+        """Two cohorts or lists that differ by a few patients would give small counts away.
+
+        So those who may not see them keep to the defaults and to what an analyst has saved.
+        """
+        mine = self.scenario
+        saved = [each.scenario for each in self.workspace.saved.of(mine.dataset).values()]
+        cohorts = [("", Selection()), *((each.study, each.selection) for each in saved)]
+        refusal = Forbidden(
+            "Only an analyst can change who is in the cohort or how a ranking is fitted. "
+            "Ask one to save this scenario, and it will open for you."
+        )
+        if (mine.study, mine.selection) not in cohorts:
+            raise refusal
+        cohort = analysis.cohort
+        methods = [None, *offered_methods(cohort)]
+        methods += [method for each in saved for method in (each.method, each.comparator)]
+        if mine.method not in methods or mine.comparator not in methods:
+            raise refusal
+        events = cohort.event_count if cohort.outcome else 0
+        if disclosure.is_small([events, cohort.size - events]).any():
+            raise Forbidden(f"This cohort is too small to show. {disclosure.EXPLANATION}")

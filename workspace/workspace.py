@@ -1,0 +1,34 @@
+"""The private folder that holds everything the product stores."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from impactibility.analytics.errors import InputError
+from impactibility.workspace.accounts import Accounts
+from impactibility.workspace.audit import Audit
+from impactibility.workspace.cache import Cache
+from impactibility.workspace.database import Database
+from impactibility.workspace.datasets import Datasets
+from impactibility.workspace.saved import SavedScenarios
+
+
+class Workspace:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = (root or user_data_path("impactibility", appauthor=False)).resolve()
+        _make_private(self.root)
+        self.datasets = Datasets(self.root / "datasets")
+        self.saved = SavedScenarios(self.datasets)
+        self.cache = Cache(self.root / "cache")
+        self.database = Database(self.root)
+        self.accounts = Accounts(self.database)
+        self.audit = Audit(self.database)
+
+
+def _make_private(root: Path) -> None:
+    """It holds patients' data, and the cache runs whatever it finds there."""
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if hasattr(os, "getuid") and root.stat().st_uid != os.getuid():
+        raise InputError(f"The workspace {root} belongs to another user. Choose your own folder.")
+    root.chmod(0o700)
