@@ -10,7 +10,7 @@ from impactibility.analytics.errors import no_such_column
 from impactibility.analytics.names import plain_name
 from impactibility.analytics.values import Value
 
-Role = Literal["id", "condition", "outcome", "score", "attribute", "follow_up"]
+Role = Literal["id", "condition", "outcome", "score", "attribute", "follow_up", "detail"]
 
 
 class Column(Value):
@@ -33,8 +33,9 @@ class PatientTable:
     The id is text, unique and sorted, so the order of a file's rows never reaches a result.
     Conditions are `bool`; outcomes are nullable `boolean`; scores are `float64`; an attribute
     is a number, a `category`, a nullable `boolean` or a date. A `follow_up` column is typed
-    like one, but was recorded after the index date, so it predicts nothing by default. `funnel`
-    holds the steps that led to these rows, and `notes` what to know about how they were read.
+    like one, but was recorded after the index date, so it predicts nothing by default. A
+    `detail`, such as a name, is text that is only ever shown beside its patient. `funnel` holds
+    the steps that led to these rows, and `notes` what to know about how they were read.
     """
 
     frame: pd.DataFrame

@@ -12,6 +12,7 @@ from dash.development.base_component import Component
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, text
 from impactibility.pages._site import Group, Page
+from impactibility.workspace.datasets import COHORT_KINDS
 from impactibility.workspace.view import View
 
 _SYMBOLS = {
@@ -48,21 +49,28 @@ def header(
         (p for p in pages if p.order is not None and view.may(p.role, signed_in=p.signed_in)),
         key=lambda page: page.order or 0,
     )
-    group = current.group if current else None
+    group, here = (current.group, current.path) if current else (None, "?")
+    # Other kinds of dataset suit only their own pages, so links leave them behind.
+    has_cohort = any(
+        d.id == view.scenario.dataset and d.kind in COHORT_KINDS for d in view.datasets
+    )
+    link = view.link if has_cohort else str
     firsts = [next((p for p in listed if p.group == name), None) for name in get_args(Group)]
     tasks = [
         _tab(
             [blocks.icon(_SYMBOLS[page.group]), page.group],
-            view.link(page.path),
+            link(page.path),
             page.group == group,
         )
         for page in firsts
         if page
     ]
-    tabs = [_tab(p.title, view.link(p.path), p is current) for p in listed if p.group == group]
-    brand = dcc.Link(
-        [blocks.icon("bullseye"), "impactibility"], href=view.link("/"), className="brand"
-    )
+    tabs = [
+        _tab(p.title, link(p.path), f"{here}/".startswith(f"{p.path}/"))
+        for p in listed
+        if p.group == group
+    ]
+    brand = dcc.Link([blocks.icon("bullseye"), "impactibility"], href=link("/"), className="brand")
     return [
         html.Div([brand, _nav(tasks, "Tasks"), _account(view)], className="bar top"),
         html.Div(_nav(tabs, "Pages"), className="bar tabs"),

@@ -68,7 +68,9 @@ def _chooser(view: View, position: int, stops: int) -> Component:
     analysis = view.analysis
     share = round(100 * analysis.places / analysis.cohort.size, 2)
     reach = round(100 * analysis.expected.sensitivity, 1)
-    slider = dbc.Input(id="capacity-slider", type="range", min=0, max=stops - 1, value=position)
+    slider = dbc.Input(
+        id="capacity-slider", type="range", min=0, max=stops - 1, step=1, value=position
+    )
     return blocks.card(
         None,
         controls.controls(

@@ -19,6 +19,7 @@ from impactibility.workspace.view import View
 
 _SHOW = {"enrolled": "Enrolled", "waiting": "Not enrolled", "all": "Everyone"}
 _CONTEXT = ("age", "sex", "practice")
+_OWN = ("order", "patient_id", "enrolled", "subgroup", "risk", "reason")
 _MOST_CHOICES = 300
 
 
@@ -102,7 +103,9 @@ def _kind(values: pd.Series) -> Any:
 
 
 def _context(analysis: Analysis) -> list[str]:
-    return [name for name in analysis.cohort.table.named("attribute") if name.lower() in _CONTEXT]
+    table = analysis.cohort.table
+    known = [name for name in table.named("attribute") if name.lower() in _CONTEXT]
+    return [name for name in (*table.named("detail")[:2], *known) if name not in _OWN]
 
 
 def _table(analysis: Analysis, shown: str, subgroup: str | None) -> pd.DataFrame:
