@@ -1,1 +1,21 @@
 """Find high-risk patient subgroups and see what any case-management capacity buys."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the command starts quickly.
+_HOMES = {
+    "analyse": "api",
+    "rules": "api",
+    "select": "api",
+    "validate": "api",
+    "load_patients": "records.patients",
+    "InputError": "analytics.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'impactibility' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -44,7 +44,8 @@ class PatientTable:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.frame[self.id].is_monotonic_increasing:
+        ids = self.frame[self.id].array
+        if not (ids[1:] >= ids[:-1]).all():
             object.__setattr__(self, "frame", self.frame.sort_values(self.id, ignore_index=True))
 
     @property

@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,11 @@ class Format(StrEnum):
     json = "json"
 
 
+class Keep(StrEnum):
+    first = "first"
+    last = "last"
+
+
 FileArgument = Annotated[Path, typer.Argument(help="A table with one row per patient.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 OutcomeOption = Annotated[str, typer.Option(help="The outcome column.")]
@@ -25,6 +30,18 @@ ConditionsOption = Annotated[
     str | None,
     typer.Option(help="Condition columns, comma-separated. [default: the yes/no columns]"),
 ]
+PredictorsOption = Annotated[
+    str | None,
+    typer.Option(help="Predictor columns, comma-separated. [default: conditions and measures]"),
+]
+EventOption = Annotated[
+    str | None, typer.Option(help="The outcome's values that count as the event, comma-separated.")
+]
+KeepOption = Annotated[Keep | None, typer.Option(help="Which row stands where an id repeats.")]
+CapacityOption = Annotated[
+    str, typer.Option(help="Places (300), a share (20%) or a target (sensitivity:50%).")
+]
+MethodOption = Annotated[str, typer.Option(help="published, optimised, logistic or boosted.")]
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(
@@ -38,12 +55,19 @@ def split_list(text: str | None) -> tuple[str, ...] | None:
     return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
 
 
+def reading(id_column: str, event: str | None, keep: Keep | None) -> dict[str, Any]:
+    """The options for reading FILE, as `load_patients` takes them."""
+    return {"id": id_column, "event": split_list(event), "keep": keep and keep.value}
+
+
 def say(message: str) -> None:
     """Progress and notes go to stderr, so that stdout holds only the result."""
     print(message, file=sys.stderr)
 
 
 def print_table(table: "pd.DataFrame", output: Format) -> None:
+    for note in table.attrs.get("notes", ()):
+        say(note)
     if output is Format.csv:
         from impactibility.reports.tables import to_csv
 

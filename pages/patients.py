@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from impactibility.analytics.enrolment import enrolment_list
-from impactibility.analytics.errors import InputError, NotEstimable
-from impactibility.analytics.rankings.base import SubgroupList
+from impactibility.analytics.errors import NotEstimable
 from impactibility.components import blocks, controls, text
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages import _shared
@@ -25,7 +24,7 @@ _MOST_CHOICES = 300
 
 def render(view: View) -> list[Any]:
     analysis, rows = view.analysis, _rows(view)
-    groups, subgroup = _subgroups(analysis), view.options.get("subgroup", "")
+    groups, subgroup = analysis.subgroups_if_any, view.options.get("subgroup", "")
     options = {"": "All subgroups"}
     if groups:
         named = list(zip(groups.codes(), groups.names(analysis.cohort), strict=True))
@@ -49,15 +48,6 @@ def render(view: View) -> list[Any]:
 
 def _shown(view: View) -> str:
     return shown if (shown := view.options.get("show", "")) in _SHOW else "enrolled"
-
-
-def _subgroups(analysis: Analysis) -> SubgroupList | None:
-    try:
-        return analysis.subgroup_list
-    except InputError:
-        if analysis.method.by_subgroup:
-            raise
-        return None
 
 
 def _rows(view: View) -> Rows:
@@ -110,7 +100,7 @@ def _context(analysis: Analysis) -> list[str]:
 
 def _table(analysis: Analysis, shown: str, subgroup: str | None) -> pd.DataFrame:
     """Indexed by the cohort's row numbers."""
-    cohort, queue, groups = analysis.cohort, analysis.queue, _subgroups(analysis)
+    cohort, queue, groups = analysis.cohort, analysis.queue, analysis.subgroups_if_any
     enrolled = np.zeros(cohort.size, dtype=bool)
     enrolled[analysis.enrolled] = True
     wanted = np.ones_like(enrolled) if shown == "all" else enrolled == (shown == "enrolled")

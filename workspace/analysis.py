@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from impactibility.analytics.allocation import allocate
 from impactibility.analytics.bands import Band, bands, filled_from_queue, filled_in_order
-from impactibility.analytics.capacity import expected
+from impactibility.analytics.capacity import Capacity, expected
 from impactibility.analytics.cohort import Cohort, build_cohort
 from impactibility.analytics.disclosure import protect_tally
 from impactibility.analytics.enrolment import queue
+from impactibility.analytics.errors import InputError
 from impactibility.analytics.heldout import HeldOut, hold_out
 from impactibility.analytics.priority import priority_table, protect_priority_table
 from impactibility.analytics.rankings import offered_methods
@@ -52,6 +53,14 @@ class Analysis:
             scenario = scenario.with_setting("capacity", str(self.places))
         return replace(self, scenario=scenario.changed(method=method))
 
+    def for_patients(self, patients: int) -> tuple["Analysis", int]:
+        """For enrolling from another table this long: the analysis to rank by, and the places."""
+        places = self._places_among(patients)
+        if self.scenario.capacity.unit == "sensitivity":
+            return self, places
+        share = Capacity(unit="share", amount=places / patients)
+        return replace(self, scenario=self.scenario.changed(capacity=share)), places
+
     def cached(self, name: str, compute: Callable[[], T], *depends_on: object) -> T:
         """A summary of this cohort, kept on disk. Name whatever else it depends on."""
         return self.cache.result(self.dataset.id, (name, *self._cohort_key, *depends_on), compute)
@@ -74,11 +83,7 @@ class Analysis:
 
     @cached_property
     def places(self) -> int:
-        return self.scenario.capacity.places(
-            self.cohort.size,
-            held_out=lambda: self.held_out,
-            cost_per_place=self.scenario.costs.cost_per_place,
-        )
+        return self._places_among(self.cohort.size)
 
     @cached_property
     def method(self) -> Method:
@@ -118,6 +123,16 @@ class Analysis:
         ranking = self.subgroups.ranking
         assert isinstance(ranking, SubgroupList)
         return ranking
+
+    @property
+    def subgroups_if_any(self) -> SubgroupList | None:
+        """An individual ranking still works on a cohort that has no subgroups."""
+        try:
+            return self.subgroup_list
+        except InputError:
+            if self.method.by_subgroup:
+                raise
+            return None
 
     @cached_property
     def priority_table(self) -> pd.DataFrame:
@@ -188,6 +203,12 @@ class Analysis:
     def enrolled(self) -> Counts:
         """The row numbers of those who get a place."""
         return allocate(self.cohort, self.queue, self.places, self.scenario.allocation)
+
+    def _places_among(self, patients: int) -> int:
+        cost = self.scenario.costs.cost_per_place
+        return self.scenario.capacity.places(
+            patients, held_out=lambda: self.held_out, cost_per_place=cost
+        )
 
     @property
     def _cohort_key(self) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock, RLock
@@ -21,13 +21,18 @@ _ABSENT = object()
 class Cache:
     """A key is a dataset's id and any values whose `repr` or fingerprint identifies them."""
 
-    def __init__(self, folder: Path) -> None:
-        # Deleted results are overwritten, since some hold patients' data.
-        self.disk = diskcache.Cache(folder, tag_index=True, sqlite_secure_delete=1)
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder, nothing is written."""
+        self._folder = folder
         self._small: LRUCache[tuple[str, str], Any] = LRUCache(256)
         self._large: LRUCache[tuple[str, str], Any] = LRUCache(16)
         self._lock = Lock()
         self._computing: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()
+
+    @cached_property
+    def disk(self) -> diskcache.Cache:
+        # Deleted results are overwritten, since some hold patients' data.
+        return diskcache.Cache(self._folder, tag_index=True, sqlite_secure_delete=1)
 
     def result(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """For summaries, which are small and outlive the process."""
@@ -40,7 +45,7 @@ class Cache:
                 self.disk.set(name, value, tag=dataset)
             return value
 
-        return self._remembered(self._small, name, from_disk)
+        return self._remembered(self._small, name, from_disk if self._folder else compute)
 
     def held(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """For values as long as the cohort, of which only the last few stay, in memory."""

@@ -33,6 +33,10 @@ class Ranking(Value):
         """Higher is enrolled first, and equal values are tied. Never NaN."""
         return self.risk(cohort)
 
+    def cautions(self, cohort: Cohort) -> list[str]:
+        """What to know before trusting it on these patients, such as values it never saw."""
+        return []
+
     def tally(self, cohort: Cohort) -> Tally:
         return Tally.of(self.priority(cohort), cohort.events)
 

@@ -1,0 +1,124 @@
+"""The commands as Python functions. `impactibility.rules` and the others are these."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from impactibility.analytics.cohort import Cohort, Selection, build_cohort
+from impactibility.analytics.enrolment import enrolment_list, queue
+from impactibility.analytics.errors import InputError, explain
+from impactibility.analytics.rankings.base import Method
+from impactibility.analytics.table import PatientTable
+from impactibility.analytics.validation import compare_scores
+from impactibility.records.patients import load_patients
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.cache import Cache
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.scenario import Scenario
+
+Source = Path | str | pd.DataFrame | PatientTable
+
+
+def analyse(
+    source: Source,
+    *,
+    outcome: str,
+    capacity: int | str = "20%",
+    method: str | dict[str, Any] | Method = "published",
+    conditions: Sequence[str] | None = None,
+    predictors: Sequence[str] | None = None,
+    settings: dict[str, Any] | None = None,
+    **reading: Any,
+) -> Analysis:
+    """Everything the dashboard would show for a patient table, computed when first asked for.
+
+    `capacity` is places (300), a share ("20%") or a target ("sensitivity:50%"). `settings` are
+    other parts of a `Scenario`, such as `costs`. `reading` goes to `load_patients`.
+    """
+    table = _table(source, outcome=outcome, conditions=conditions, **reading)
+    if predictors is not None and conditions is None:
+        named = set(map(table.find, predictors))
+        conditions = [name for name in table.named("condition") if name in named]
+    selection = {"outcome": outcome, "conditions": conditions, "predictors": predictors}
+    try:
+        scenario = Scenario.model_validate(
+            {
+                "dataset": "file",
+                "selection": selection,
+                "method": {"kind": method} if isinstance(method, str) else method,
+                "capacity": str(capacity),
+                **(settings or {}),
+            }
+        )
+    except ValidationError as error:
+        raise explain(error) from None
+    name = Path(source).name if isinstance(source, str | Path) else "Patient table"
+    return Analysis(Cache(None), Dataset(id="file", name=name), lambda: table, scenario)
+
+
+def rules(
+    source: Source,
+    *,
+    outcome: str,
+    max_size: int = 1,
+    min_share: float = 0.02,
+    min_confidence: float = 0.0,
+    **options: Any,
+) -> pd.DataFrame:
+    """The priority table: each subgroup's observed risk, and the result of enrolling down to it."""
+    limits = {"max_size": max_size, "min_share": min_share, "min_confidence": min_confidence}
+    analysis = analyse(source, outcome=outcome, method={"kind": "published", **limits}, **options)
+    return _noted(analysis.priority_table.drop(columns="name"), analysis.cohort)
+
+
+def validate(
+    source: Source, *, outcome: str, scores: Sequence[str], **reading: Any
+) -> pd.DataFrame:
+    """Each score's AUC with DeLong's interval, and `z, p` for the first score minus it."""
+    if not scores:
+        raise InputError("Name at least one score column.")
+    table = _table(source, outcome=outcome, scores=scores, **reading)
+    cohort = build_cohort(table, Selection(outcome=outcome))
+    blanks = [(name, int(cohort.column(name).isna().sum())) for name in scores]
+    notes = [f"{n:,} patients with no '{name}' are ranked last." for name, n in blanks if n]
+    return _noted(compare_scores(cohort, list(scores)), cohort, *notes)
+
+
+def select(
+    source: Source,
+    *,
+    outcome: str,
+    capacity: int | str,
+    apply: Source | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """`patient_id, subgroup, risk, reason` of those enrolled, in the order places are offered.
+
+    The ranking is fitted on `source`. With `apply`, it enrols from that table, which needs no
+    outcome, and a share is a share of that table. Without, it enrols from all of `source`, since
+    whether an outcome was recorded must not decide who gets a place.
+    """
+    analysis = analyse(source, outcome=outcome, capacity=capacity, **options)
+    like = getattr(analysis.table, "mapping", None)
+    table = analysis.table if apply is None else _table(apply, like=like)
+    patients = build_cohort(table, Selection(conditions=(), predictors=()), scoring=True)
+    fitted, places = analysis.for_patients(patients.size)
+    rows = queue(patients, fitted.ranking, analysis.scenario.tie_break)[:places]
+    enrolled = enrolment_list(patients, fitted.ranking, rows, subgroups=fitted.subgroups_if_any)
+    notes = [*(() if apply is None else table.notes), *fitted.ranking.cautions(patients)]
+    return _noted(enrolled, analysis.cohort, *notes)
+
+
+def _table(source: Source, **reading: Any) -> PatientTable:
+    return source if isinstance(source, PatientTable) else load_patients(source, **reading)
+
+
+def _noted(result: pd.DataFrame, cohort: Cohort, *notes: str) -> pd.DataFrame:
+    """What the user should know travels in `attrs["notes"]`; commands print it."""
+    unknown = cohort.funnel[max(len(cohort.table.funnel) - 1, 0)].remaining - cohort.size
+    left_out = [f"{unknown:,} patients with no outcome are left out of the fit."] if unknown else []
+    result.attrs["notes"] = list(dict.fromkeys([*cohort.table.notes, *left_out, *notes]))
+    return result

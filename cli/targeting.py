@@ -1,0 +1,104 @@
+"""The `rules`, `validate` and `select` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import impactibility
+from impactibility.cli._common import (
+    CapacityOption,
+    ConditionsOption,
+    EventOption,
+    FileArgument,
+    Format,
+    FormatOption,
+    IdOption,
+    KeepOption,
+    MethodOption,
+    OutcomeOption,
+    PredictorsOption,
+    print_table,
+    reading,
+    split_list,
+)
+
+
+def register(app: typer.Typer) -> None:
+    for command in (rules, validate, select):
+        app.command()(command)
+
+
+def rules(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    conditions: ConditionsOption = None,
+    max_size: Annotated[int, typer.Option(help="Conditions in a subgroup, from 1 to 3.")] = 1,
+    min_share: Annotated[float, typer.Option(help="The least share who hold them.")] = 0.02,
+    min_confidence: Annotated[float, typer.Option(help="The least risk among those.")] = 0.0,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print the subgroups in order of risk, with what enrolling down to each gives."""
+    table = impactibility.rules(
+        file,
+        outcome=outcome,
+        conditions=split_list(conditions),
+        max_size=max_size,
+        min_share=min_share,
+        min_confidence=min_confidence,
+        **reading(id_column, event, keep),
+    )
+    print_table(table, output)
+
+
+def validate(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    scores: Annotated[str, typer.Option(help="Score columns, comma-separated.")],
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print each score's AUC, and DeLong's test against the first."""
+    options = reading(id_column, event, keep)
+    table = impactibility.validate(file, outcome=outcome, scores=split_list(scores), **options)
+    print_table(table, output)
+
+
+def select(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    capacity: CapacityOption,
+    method: MethodOption = "published",
+    conditions: ConditionsOption = None,
+    predictors: PredictorsOption = None,
+    apply: Annotated[
+        Path | None, typer.Option(help="Enrol from this table, which needs no outcome.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="A setting of the method, such as max_size=2. Repeatable."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The seed of the lottery that settles ties.")] = 0,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print the patients to enrol."""
+    table = impactibility.select(
+        file,
+        outcome=outcome,
+        capacity=capacity,
+        method={**dict(each.partition("=")[::2] for each in setting or ()), "kind": method},
+        conditions=split_list(conditions),
+        predictors=split_list(predictors),
+        apply=apply,
+        settings={"tie_break": {"seed": seed}},
+        **reading(id_column, event, keep),
+    )
+    print_table(table, output)

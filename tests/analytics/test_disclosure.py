@@ -1,0 +1,53 @@
+import numpy as np
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+
+from impactibility.analytics.bands import bands
+from impactibility.analytics.disclosure import is_small, protect, protect_tally
+from impactibility.analytics.priority import priority_table, protect_priority_table
+from impactibility.analytics.profile import funnel_table
+from impactibility.analytics.rankings.published import Published
+from impactibility.analytics.table import FunnelStep
+from impactibility.analytics.tally import Tally
+
+from support import veneto_cohort
+
+counts = st.lists(st.integers(0, 40), min_size=1, max_size=12)
+
+
+@given(counts)
+def test_neither_a_cell_nor_the_total_less_the_rest_is_small(cells):
+    cells = [*cells, 50]
+    shown = protect(pd.DataFrame({"n": cells}), [cells], ["n"]).n
+    assert not is_small(shown.dropna()).any()
+    assert not is_small(sum(cells) - shown.sum())
+    assert shown.isna().sum() != 1
+
+
+@given(counts, st.integers(0, 1000))
+def test_no_two_cut_offs_differ_by_a_small_count(events, seed):
+    hits = np.array([20, *events])
+    others = np.random.default_rng(seed).integers(30, size=len(hits)) + (hits == 20) * 11
+    safe = protect_tally(Tally(hits + others, hits))
+    assert not is_small([safe.events, safe.patients - safe.events]).any()
+    assert (safe.events.sum(), safe.patients.sum()) == (hits.sum(), (hits + others).sum())
+
+
+@given(counts)
+def test_a_funnel_shows_no_small_exclusion(excluded):
+    remaining = 1000 - np.cumsum([0, *excluded])
+    shown = funnel_table([FunnelStep(label="x", remaining=n) for n in remaining], exact=False)
+    assert not is_small(shown.excluded.dropna()).any()
+    assert shown.remaining.iloc[-1] == remaining[-1]
+
+
+def test_the_seven_events_of_dd_gap_cannot_be_had_from_table_1():
+    cohort = veneto_cohort()
+    ranking = Published().fit(cohort)
+    whole = priority_table(cohort, ranking).assign(name=ranking.codes()[:-1])
+    table = protect_priority_table(whole, cohort)
+    assert table.set_index("subgroup").drop(columns="name").loc["DD_gap"].isna().all()
+    assert table.captured[2] == 72
+    for band in bands(table, cohort):
+        assert not is_small([band.events, band.patients - band.events]).any()
