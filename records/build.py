@@ -36,18 +36,19 @@ def build_table(location: str | Path, study: Study, engine: Engine | None = None
     if engine is None:
         with duckdb_engine() as embedded:
             return build_table(location, study, embedded)
-    progress.announce("Building the cohort", seconds=3)
     engine.attach(location)
+    seconds = 0.5 + engine.row("SELECT count(*) AS n FROM people")["n"] / 100_000
+    progress.announce("Building the cohort", seconds=seconds)
     covered = period_covered(engine)
     if study.data_end:
         covered = Period(covered.first if covered else study.data_end, study.data_end)
     windows = settle_windows(study, covered)
     build = _Build(Sources(Survey(engine, study, windows), study), covered)
     build.enter()
-    for criterion in progress.track(study.criteria, "Applying the criteria"):
-        if criterion.enabled:
-            build.narrow(criterion)
-    progress.announce("Working out conditions and outcomes", seconds=3)
+    for criterion in (each for each in study.criteria if each.enabled):
+        progress.announce("Applying the criteria", seconds=seconds / 2)
+        build.narrow(criterion)
+    progress.announce("Working out conditions and outcomes", seconds=seconds / 2)
     return build.result()
 
 

@@ -2,6 +2,11 @@
 
 from typing import Literal
 
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.values import Counts
+
 Weighting = Literal["original", "quan2011"]
 # Charlson's weight of 1987, and Quan's of 2011.
 WEIGHTS = {

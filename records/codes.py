@@ -4,19 +4,24 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
 from impactibility.analytics.values import Mask, Value
-from impactibility.records.documents import parse_document
+from impactibility.records.documents import Version, read_document
 
 # ICD10 in a list stands for both variants. A code's system is never guessed from its spelling:
 # E880 is a fall in ICD-9 and a metabolic disorder in ICD-10.
 _BOTH_ICD10 = ("ICD10CM", "ICD10WHO")
 _SYSTEM_SPELLINGS = {"ICD9": "ICD9CM", "9": "ICD9CM", "WHOICD10": "ICD10WHO"}
+_SHAPES = {
+    "ICD9CM": "[0-9]{3,5}|V[0-9]{2,4}|E[0-9]{3,4}",
+    "ICD10CM": "[A-Z][0-9][A-Z0-9]{1,5}",
+    "ICD10WHO": "[A-Z][0-9]{2,3}",
+    "ATC": "[A-Z][0-9]{2}[A-Z]{0,2}[0-9]{0,2}",
+}
 _PATTERN = re.compile(r"!?(=?[A-Z0-9?]{1,40}|[A-Z0-9]{1,40}-[A-Z0-9]{1,40})")
 
 
@@ -55,16 +60,14 @@ class CodeList(Value):
 
 
 class _Collection(Value):
-    format: Literal[1, "1"] = 1
+    format: Version = 1
     lists: dict[str, CodeList]
 
 
 @cache
 def shipped_lists() -> Mapping[str, CodeList]:
     files = sorted((Path(__file__).parent / "codelists").glob("*.yaml"))
-    collections = (
-        parse_document(file.read_text("utf-8"), _Collection, file.name) for file in files
-    )
+    collections = (read_document(file, _Collection) for file in files)
     return {name: codes for found in collections for name, codes in found.lists.items()}
 
 
@@ -76,11 +79,32 @@ def system_name(spelling: str) -> str:
 
 def normalise(system: str, codes: pd.Series) -> pd.Series:
     """Upper case, with no dots or spaces."""
-    plain = codes.astype("str").str.upper().str.replace(r"[^A-Z0-9]", "", regex=True)
+    codes = codes.astype("str")
+    if system == "ICD9CM":
+        # A spreadsheet turns 038.9 (sepsis) into 38.9, which must not become 389 (hearing loss).
+        codes = codes.str.replace(r"^([0-9])(\.|$)", r"0\1\2", regex=True)
+        codes = codes.str.replace(r"^([0-9]{2})(\.|$)", r"0\1\2", regex=True)
+    plain = codes.str.upper().str.replace(r"[^A-Z0-9]", "", regex=True)
     if system == "ICD10WHO":
         # The NHS pads short codes with X and adds site and dagger marks. In ICD-10-CM they count.
         return plain.str.slice(0, 4).str.replace(r"^(...)X$", r"\1", regex=True)
     return plain
+
+
+def plain_codes(vocabulary: pd.DataFrame) -> pd.Series:
+    """Each row's `code`, normalised for its `system`."""
+    plain = vocabulary["code"].astype("str")
+    for system, rows in vocabulary.groupby("system").indices.items():
+        plain.iloc[rows] = normalise(system, plain.iloc[rows]).array
+    return plain
+
+
+def well_formed(vocabulary: pd.DataFrame) -> pd.Series:
+    """Whether each row's `code` could be of its `system`. An NDC number is no ATC code."""
+    plain, fits = plain_codes(vocabulary), pd.Series(True, vocabulary.index)
+    for system, shape in _SHAPES.items():
+        fits &= (vocabulary["system"] != system) | plain.str.fullmatch(shape)
+    return fits
 
 
 def classify(vocabulary: pd.DataFrame, lists: Mapping[str, CodeList]) -> pd.DataFrame:

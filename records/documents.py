@@ -1,17 +1,25 @@
 """Studies, mappings and code lists as readable YAML."""
 
 from itertools import pairwise
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BeforeValidator, ValidationError
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
 
 V = TypeVar("V", bound=Value)
+# The version of a stored format. YAML gives it as text.
+Version = Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)]
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 12
+
+
+def read_document(file: Path, kind: type[V]) -> V:
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return parse_document(text.read(MAX_CHARACTERS + 1), kind, file.name)
 
 
 def parse_document(text: str, kind: type[V], source: str) -> V:

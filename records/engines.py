@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from impactibility.analytics.errors import InputError
 from impactibility.records.layout import REQUIRED, SQL_TYPES, TABLES, Type
@@ -54,14 +55,14 @@ class Engine(ABC):
     def new_name(self) -> str:
         return f"step_{next(self._serial)}"
 
-    def attach(self, location: str | Path) -> set[str]:
+    def attach(self, location: str | Path, *, needs: str = "people") -> set[str]:
         """Offer every table of the plain layout by its name, and say which the location has.
 
         An absent table is empty and an absent column null, so no query need allow for either.
         """
         sources = {table: self.find(str(location), table) for table in TABLES}
-        if sources["people"] is None:
-            raise NotPlain(f"{location} has no table of people in the plain layout.")
+        if sources[needs] is None:
+            raise NotPlain(f"There is no table of {needs} in these records.")
         for table, source in sources.items():
             fields = self.fetch(f"SELECT * FROM {source} LIMIT 0").schema if source else None
             columns = ", ".join(_columns(table, fields))
@@ -90,6 +91,11 @@ class DuckDB(Engine):
         name = self.new_name()
         self.connection.from_arrow(table).create(name)
         return name
+
+    def write(self, sql: str, file: Path) -> int:
+        """Save a query's rows as Parquet, and count them."""
+        self.connection.sql(sql).to_parquet(str(file))
+        return pq.read_metadata(file).num_rows
 
     def find(self, location: str, table: str) -> str | None:
         if not (files := parquet_files(Path(location), table)):

@@ -1,8 +1,9 @@
 """The rows that an engine returns, as a typed and labelled patient table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pyarrow as pa
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.burden import burdens
 from impactibility.analytics.table import Column, FunnelStep, PatientTable, Role
+from impactibility.records.extracts.quality import Report
 from impactibility.records.sql.predictors import Expression
 from impactibility.records.study import Study
 from impactibility.records.variables import Burden, Condition, Marker
@@ -35,6 +37,10 @@ class StudyTable(PatientTable):
     def index_date(self) -> date:
         assert self.study.index_date is not None
         return self.study.index_date
+
+    def with_report(self, report: Report | None) -> Self:
+        """With the import's warnings among the notes."""
+        return replace(self, notes=(*self.notes, *report.warnings)) if report else self
 
 
 def finish(

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
 from impactibility.records.codes import CodeList, shipped_lists
-from impactibility.records.documents import parse_document
+from impactibility.records.documents import Version, read_document
 from impactibility.records.variables import Burden, Condition, Outcome, Span, Total, Variable
 
+DEFAULT_STUDY = "heart-failure"
 PERSON_COLUMNS = {
     "age": "Age",
     "sex": "Sex",
@@ -56,7 +57,7 @@ class Study(Value):
     leaves outcomes out. `data_end` overrides the last day that the admissions seem to cover.
     """
 
-    format: Annotated[Literal[1], BeforeValidator(int)] = 1
+    format: Version = 1
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")
     title: str = ""
     description: str = ""
@@ -138,4 +139,4 @@ def load_study(name_or_file: str | Path) -> Study:
             f"There is no study '{name_or_file}'. Give a study file, or one of: "
             f"{', '.join(shipped_names())}."
         )
-    return parse_document(file.read_text("utf-8-sig", errors="replace"), Study, file.name)
+    return read_document(file, Study)

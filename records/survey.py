@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from impactibility.records.codes import system_name
+from impactibility.records.codes import system_name, well_formed
 from impactibility.records.engines import Engine, NotPlain
 from impactibility.records.layout import DATED, REFERRALS, SETTINGS, EventTable
 from impactibility.records.sql.dates import day
@@ -61,7 +61,10 @@ class Survey:
 
     def kinds(self, table: EventTable) -> pd.DataFrame:
         if table not in self._kinds:
-            self._kinds[table] = _checked(table, self.engine.frame(self._kinds_sql(table)))
+            kinds = _checked(table, self.engine.frame(self._kinds_sql(table)))
+            self._kinds[table] = (
+                kinds.assign(legible=well_formed(kinds)) if "code" in kinds else kinds
+            )
         return self._kinds[table]
 
     @cached_property
@@ -132,7 +135,8 @@ class Survey:
         if rows.empty:
             return f"no {'principal' if chosen.principal else 'inpatient'} diagnoses are recorded"
         covered = self._is_covered(rows, chosen.lists)
-        others = " and ".join(sorted(set(rows.loc[~covered, "system"].dropna())))
+        systems = rows["system"].where(rows["legible"], "an unknown form")
+        others = " and ".join(sorted(set(systems[~covered].dropna())))
         if not covered.any():
             return f"the {table} are coded in {others}, which the code list does not cover"
         if rows.loc[~covered, period].sum() > 0.05 * rows[period].sum():
@@ -145,7 +149,7 @@ class Survey:
 
     def _is_covered(self, rows: pd.DataFrame, lists: Sequence[str]) -> pd.Series:
         systems = rows["system"].dropna().unique()
-        return rows["system"].isin(
+        return rows["legible"] & rows["system"].isin(
             [system for system in systems if any(self.lists[n].patterns(system) for n in lists)]
         )
 
@@ -155,12 +159,15 @@ class Survey:
         return f"""
             SELECT {", ".join(f"{sql} AS {name}" for name, sql in kinds.items())},
                    count({earlier}) AS earlier, max({earlier}) AS last_day,
-                   count(CASE WHEN {dated} >= {day(self.windows.start)} THEN 1 END) AS later
+                   count(CASE WHEN {dated} >= {day(self.windows.start)} THEN 1 END) AS later,
+                   count(*) - count({dated}) AS undated
             FROM {table} GROUP BY {", ".join(str(n + 1) for n in range(len(kinds)))}"""
 
 
 def _checked(table: str, kinds: pd.DataFrame) -> pd.DataFrame:
     """Tables used where they lie have not had their spellings tidied by an import."""
+    if kinds["undated"].any() or ("system" in kinds and kinds["system"].isna().any()):
+        raise NotPlain(f"Some rows of the {table} table lack a date or a code system.")
     systems = {system_name(s) for s in kinds.get("system", pd.Series()).dropna()} - {"ICD10"}
     for column, allowed in (("setting", SETTINGS), ("referral", REFERRALS), ("system", systems)):
         if column in kinds and (odd := set(kinds[column].dropna()) - set(allowed)):

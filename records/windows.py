@@ -86,13 +86,21 @@ def settle_windows(study: Study, covered: Period | None) -> Windows:
 
 
 def latest_index_date(study: Study, covered: Period | None) -> date:
-    """The last first of a month that leaves room for every patient's follow-up."""
+    """The last New Year, or else first of a month, that leaves room for history and follow-up."""
     if covered is None:
         raise InputError("These records hold no admissions or diagnoses. Give an index date.")
     start = covered.last + DAY
     if not study.scoring:
         start = moved(start, study.follow_up, -1)
-    return (moved(start, study.entry.within, -1) if study.entry else start).replace(day=1)
+    start = (moved(start, study.entry.within, -1) if study.entry else start).replace(day=1)
+    if Windows.of(study, start).history_end <= covered.first:
+        raise InputError(
+            f"The records run from {in_words(covered.first)} to {in_words(covered.last)}, too "
+            "short a time for this study. Shorten its windows, or build it for scoring only."
+        )
+    new_year = start.replace(month=1)
+    fits = Windows.of(study, new_year).history_start >= covered.first - 31 * DAY
+    return new_year if fits and not study.scoring else start
 
 
 def _busy_period(months: pd.DataFrame) -> Period:

@@ -1,9 +1,106 @@
-"""The patient table that a dataset gives."""
+"""The studies of a dataset of records, and the patient table that any dataset gives.
 
+A study's key is a shipped name or a saved one's, which never changes its meaning. `@DATE` after
+it moves the index date, and `~scoring` leaves the outcomes out. The empty key is the default.
+"""
+
+import re
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from impactibility.analytics.errors import InputError
 from impactibility.analytics.table import PatientTable
-from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, load_table
+from impactibility.analytics.values import Value
+from impactibility.records.build import build_table
+from impactibility.records.documents import validated, write_document
+from impactibility.records.extracts.opening import stored_report
+from impactibility.records.results import StudyTable
+from impactibility.records.study import DEFAULT_STUDY, Study, load_study, shipped_names
+from impactibility.workspace.cache import code_version
+from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, load_table, save_table
+from impactibility.workspace.files import replacing, write_value
+
+MOST_STUDIES, MOST_TABLES = 1000, 24
+_KEY = re.compile(r"([a-z0-9-]{0,80})(?:@([0-9-]{10}))?(~scoring)?")
+
+
+class _Built(Value):
+    study: Study
+    missing: dict[str, str]
+
+
+def records_folder(dataset_folder: Path) -> Path:
+    return dataset_folder / "records"
 
 
 def patient_table(datasets: Datasets, dataset: Dataset, study: str) -> PatientTable:
-    """`study` identifies one unchanging definition; empty is the dataset's default."""
+    if dataset.kind == "records":
+        return study_table(datasets, dataset, study_of(datasets, dataset, study))
     return load_table(datasets.folder(dataset.id) / TABLE_FILE)
+
+
+def study_of(datasets: Datasets, dataset: Dataset, key: str) -> Study:
+    parts = _KEY.fullmatch(key)
+    name = parts and (parts[1] or DEFAULT_STUDY)
+    saved = _studies(datasets, dataset) / f"{name}.yaml"
+    if not parts or not (name in shipped_names() or saved.is_file()):
+        raise InputError("This dataset has no such study. Choose one on the Cohort page.")
+    settings = dict(load_study(saved if saved.is_file() else str(name)))
+    settings |= {"index_date": parts[2]} if parts[2] else {}
+    return validated(settings | ({"scoring": True} if parts[3] else {}), Study, "The link's study")
+
+
+def key_at(key: str, index_date: date, *, scoring: bool = False) -> str:
+    """The key of the same study at another index date."""
+    return f"{re.split('[@~]', key)[0]}@{index_date.isoformat()}{'~scoring' * scoring}"
+
+
+def save_study(datasets: Datasets, dataset: Dataset, study: Study) -> str:
+    """Keep the study as a readable file, and return its key."""
+    folder, key = _studies(datasets, dataset), f"{study.name}-{study.fingerprint()[:8]}"
+    folder.mkdir(exist_ok=True)
+    if len(list(folder.iterdir())) >= MOST_STUDIES:
+        raise InputError(f"This dataset has {MOST_STUDIES:,} saved studies, which is the limit.")
+    with replacing(folder / f"{key}.yaml") as draft:
+        draft.write_text(write_document(study), "utf-8")
+    return key
+
+
+def saved_studies(datasets: Datasets, dataset: Dataset, *, most: int = 12) -> dict[str, Study]:
+    """The studies saved most recently, by key."""
+    files = _newest_first(_studies(datasets, dataset), "*.yaml")[:most]
+    return {file.stem: load_study(file) for file in files}
+
+
+def study_table(datasets: Datasets, dataset: Dataset, study: Study) -> StudyTable:
+    """Built once, and kept on disk for background jobs and later starts."""
+    if dataset.kind != "records":
+        raise InputError("A study needs routine records, and this dataset is a single table.")
+    folder = datasets.folder(dataset.id)
+    file = folder / "built" / f"{code_version()}-{study.fingerprint()}.parquet"
+    with suppress(FileNotFoundError):
+        built = _Built.model_validate_json(file.with_suffix(".json").read_bytes())
+        return StudyTable(**_parts(load_table(file)), **dict(built))
+    table = build_table(records_folder(folder), study).with_report(
+        stored_report(records_folder(folder))
+    )
+    file.parent.mkdir(exist_ok=True)
+    for old in _newest_first(file.parent, "[!.]*.parquet")[MOST_TABLES:]:
+        old.with_suffix(".json").unlink(missing_ok=True)
+        old.unlink(missing_ok=True)
+    save_table(table, file)
+    write_value(file.with_suffix(".json"), _Built(study=table.study, missing=dict(table.missing)))
+    return table
+
+
+def _parts(table: PatientTable) -> dict:
+    return {name: getattr(table, name) for name in ("frame", "columns", "funnel", "notes")}
+
+
+def _studies(datasets: Datasets, dataset: Dataset) -> Path:
+    return datasets.folder(dataset.id) / "studies"
+
+
+def _newest_first(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.glob(pattern), key=lambda file: file.stat().st_mtime_ns, reverse=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+DEMO_PEOPLE = 30_000
 FIRST_DAY, LAST_DAY = date(2022, 10, 1), date(2026, 1, 31)
 
 

@@ -6,10 +6,13 @@ from impactibility.records.study import Study
 from impactibility.records.variables import Span
 from impactibility.records.windows import Windows
 
-# PRISM's cleaning: no registration before birth or after death, or removed as soon as made.
-SOUND_REGISTRATION = """(e.start_date >= c.birth_date
-    AND coalesce(e.start_date <= c.death_date, true)
-    AND coalesce(e.end_date > e.start_date, true))"""
+# PRISM's cleaning of membership, as tests of a registration `e` and its person `c`.
+REGISTRATION_FAULTS = {
+    "the registration begins before birth": "e.start_date < c.birth_date",
+    "the registration begins after death": "e.start_date > c.death_date",
+    "the registration ends on or before its start": "e.end_date <= e.start_date",
+}
+SOUND_REGISTRATION = f"NOT coalesce({' OR '.join(REGISTRATION_FAULTS.values())}, false)"
 SOUND_PERSON = "birth_date IS NOT NULL AND coalesce(death_date >= birth_date, true)"
 
 
@@ -58,7 +61,8 @@ def registration_spells(patients: str, gap_days: int) -> str:
     sound = f"""
         SELECT e.patient_id, e.start_date AS starts, max(coalesce(e.end_date, {OPEN_END})) AS ends
         FROM registrations e JOIN {patients} c ON e.patient_id = c.patient_id
-        WHERE {SOUND_REGISTRATION} GROUP BY e.patient_id, e.start_date"""
+        WHERE e.start_date IS NOT NULL AND {SOUND_REGISTRATION}
+        GROUP BY e.patient_id, e.start_date"""
     return f"""
         SELECT patient_id, opened AS start_date, max(ends) AS end_date
         FROM ({islands(sound, gap=str(gap_days + 1))}) GROUP BY patient_id, opened"""

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from impactibility.records import charlson
-from impactibility.records.codes import classify, normalise
+from impactibility.records.codes import classify, plain_codes
 from impactibility.records.layout import EventTable
 from impactibility.records.sql import gaps, members, stays
 from impactibility.records.study import Study
@@ -102,9 +102,7 @@ class Sources:
         codes = self.survey.kinds(table)[["system", "code"]].dropna().drop_duplicates()
         found = classify(codes, {name: self.survey.lists[name] for name in lists})
         lookup = pd.concat([codes, found.rename(columns=self.flag)], axis=1)
-        lookup["plain"] = codes["code"]
-        for system, rows in codes.groupby("system"):
-            lookup.loc[rows.index, "plain"] = normalise(system, rows["code"])
+        lookup["plain"] = plain_codes(codes)
         if set(charlson.LISTS) <= set(lists):
             lookup["charlson"] = charlson.condition_bits(found)
         kept = lookup if whole else lookup[found.any(axis=1)]

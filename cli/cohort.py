@@ -1,0 +1,238 @@
+"""Commands for routine records: build a cohort, import an extract, or make demo data."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from impactibility.analytics.errors import InputError
+from impactibility.cli._common import Format, FormatOption, print_table, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from impactibility.records.extracts.formats import ImportOptions
+    from impactibility.records.extracts.quality import Report
+    from impactibility.records.results import StudyTable
+
+
+def _date_option(about: str) -> typer.models.OptionInfo:
+    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=about)
+
+
+SourceArgument = Annotated[
+    Path, typer.Argument(metavar="FOLDER", help="A folder or zip of records.")
+]
+MappingOption = Annotated[Path | None, typer.Option(help="A mapping file for your own layout.")]
+DayFirstOption = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")
+]
+SystemOption = Annotated[
+    Literal["ICD9CM", "ICD10CM", "ICD10WHO"] | None,
+    typer.Option(case_sensitive=False, help="For diagnoses that do not name their system."),
+]
+MarkersDateOption = Annotated[
+    datetime | None, _date_option("The last day that an undated ACG export describes.")
+]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(cohort)
+    app.command("import-records")(import_records)
+    app.command()(charlson)
+    app.command("study")(show_study)
+    app.command()(demo)
+
+
+def cohort(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="FOLDER",
+            help="A folder or zip of records. With --spark, a Parquet folder or catalog:DATABASE.",
+        ),
+    ],
+    index_date: Annotated[
+        datetime | None,
+        _date_option("The first day of follow-up. [default: the study's, or the latest that fits]"),
+    ] = None,
+    study: Annotated[str, typer.Option(help="A shipped study, or a study file.")] = "heart-failure",
+    scoring: Annotated[bool, typer.Option("--scoring", help="Leave the outcomes out.")] = False,
+    data_end: Annotated[datetime | None, _date_option("The last day the records cover.")] = None,
+    spark: Annotated[
+        str | None, typer.Option(metavar="URL", help="A Spark master, or sc://… for Spark Connect.")
+    ] = None,
+    mapping: MappingOption = None,
+    day_first: DayFirstOption = None,
+    diagnosis_system: SystemOption = None,
+    markers_date: MarkersDateOption = None,
+    out: Annotated[Path | None, typer.Option(help="Write a .csv or .parquet file instead.")] = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Build a cohort, one row per patient, from routine records."""
+    from impactibility.records.build import build_table
+    from impactibility.records.documents import validated
+    from impactibility.records.extracts.opening import with_records
+    from impactibility.records.study import Study, load_study
+
+    _check_destination(out)
+    given = {"index_date": index_date, "data_end": data_end, "scoring": scoring}
+    changes = {name: value for name, value in given.items() if value}
+    chosen = validated(dict(load_study(study)) | changes, Study, "The study")
+    if spark:
+        from impactibility.records.spark import spark_engine
+
+        with spark_engine(spark) as engine:
+            table = build_table(source, chosen, engine)
+    else:
+        options = _options(mapping, day_first, diagnosis_system, markers_date)
+        table, report = with_records(Path(source), lambda at: build_table(at, chosen), options)
+        _say_import(report)
+        table = table.with_report(report)
+    _say_cohort(table)
+    _deliver(table.frame, out, output)
+
+
+def import_records(
+    source: SourceArgument,
+    folder: Annotated[Path, typer.Argument(metavar="NEW_FOLDER", help="Where to write them.")],
+    mapping: MappingOption = None,
+    day_first: DayFirstOption = None,
+    diagnosis_system: SystemOption = None,
+    markers_date: MarkersDateOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Check an extract, and save it as Parquet in the plain layout for quick reuse or Spark."""
+    import pandas as pd
+
+    from impactibility.records.extracts import importing
+
+    options = _options(mapping, day_first, diagnosis_system, markers_date)
+    report = importing.import_records(source, folder, options)
+    _say_import(report)
+    for note in (*report.warnings, *report.quiet_practices):
+        say(f"Note: {note}")
+    if any(file.faulty for file in report.files):
+        say(f"The rows with faults are listed in {folder / importing.REJECTED}.")
+    print_table(pd.DataFrame(map(dict, report.tables)), output)
+
+
+def charlson(
+    source: SourceArgument,
+    by: Annotated[Literal["patient", "admission"], typer.Option(help="Score each.")] = "patient",
+    mapping: MappingOption = None,
+    day_first: DayFirstOption = None,
+    diagnosis_system: SystemOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """The Charlson index over all the diagnoses in some records, without age points."""
+    from impactibility.records.comorbidity import charlson_scores
+    from impactibility.records.extracts.opening import with_records
+
+    options = _options(mapping, day_first, diagnosis_system, None)
+    scores, report = with_records(source, lambda at: charlson_scores(at, by=f"{by}_id"), options)
+    _say_import(report)
+    print_table(scores, output)
+
+
+def show_study(
+    study: Annotated[str, typer.Argument(help="A shipped study, or a file.")] = "heart-failure",
+    code_lists: Annotated[bool, typer.Option("--code-lists", help="Write them out too.")] = False,
+) -> None:
+    """Check a study and print it, as a file to edit."""
+    from impactibility.records.documents import write_document
+    from impactibility.records.study import load_study
+
+    chosen = load_study(study)
+    if code_lists:
+        chosen = chosen.changed(code_lists={name: chosen.lists[name] for name in chosen.lists_used})
+    print(write_document(chosen), end="")
+
+
+def demo(
+    out: Annotated[
+        Path, typer.Argument(help="A .csv or .parquet file for the cohort, or a new folder.")
+    ],
+    people: Annotated[int, typer.Option(min=1, max=50_000_000, help="How many.")] = 30_000,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other people.")] = 0,
+    index_date: Annotated[datetime | None, _date_option("For the cohort.")] = None,
+    scoring: Annotated[bool, typer.Option("--scoring", help="Leave the outcomes out.")] = False,
+) -> None:
+    """Write synthetic data: a heart-failure cohort to a file, or its records to a folder."""
+    from tempfile import TemporaryDirectory
+
+    from impactibility.records.simulate import simulate
+
+    if out.suffix.lower() in _SUFFIXES:
+        with TemporaryDirectory() as scratch:
+            simulate(Path(scratch), people, seed=seed)
+            return cohort(scratch, index_date, scoring=scoring, out=out)
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"'{out}' already exists. Give the name of a new folder.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".demo-", dir=out.parent) as scratch:
+        simulate(Path(scratch, "records"), people, seed=seed)
+        Path(scratch, "records").replace(out)
+    return say(f"Wrote the synthetic records of {people:,} people to {out}.")
+
+
+_SUFFIXES = (".csv", ".parquet")
+
+
+def _options(
+    mapping: Path | None, day_first: bool | None, system: str | None, markers_date: datetime | None
+) -> "ImportOptions":
+    from impactibility.records.documents import read_document
+    from impactibility.records.extracts.formats import ImportOptions, RecordFormat
+
+    return ImportOptions.model_validate(
+        {
+            "mappings": [read_document(mapping, RecordFormat)] if mapping else [],
+            "day_first": day_first,
+            "diagnosis_system": system,
+            "markers_date": markers_date,
+        }
+    )
+
+
+def _say_import(report: "Report | None") -> None:
+    for file in (file for file in report.files if file.tables) if report else ():
+        faults = f", {file.faulty:,} with a fault" if file.faulty else ""
+        say(f"{file.name}: {file.mapping}, {file.rows:,} rows{faults}")
+    if report and report.episodes:
+        say(f"{report.episodes:,} admission rows make {report.stays:,} stays.")
+
+
+def _say_cohort(table: "StudyTable") -> None:
+    say(f"{table.study.title or table.study.name}, index date {table.index_date}")
+    for step in table.funnel:
+        say(f"{step.remaining:>12,}  {step.label}")
+    for name in (*table.named("outcome"), "left_early"):
+        if name in table.frame:
+            unknown = int(table.frame[name].isna().sum())
+            more = f" ({unknown:,} unknown)" if unknown else ""
+            say(f"  {table.labels[name]}: {table.frame[name].sum():,}{more}")
+    for note in table.notes:
+        say(f"Note: {note}")
+
+
+def _check_destination(out: Path | None) -> None:
+    if out and out.suffix.lower() not in _SUFFIXES:
+        raise InputError("Give --out a file name that ends in .csv or .parquet.")
+
+
+def _deliver(frame: "pd.DataFrame", out: Path | None, output: Format) -> None:
+    from impactibility.reports.tables import to_csv
+    from impactibility.workspace.files import replacing
+
+    flags = frame.select_dtypes(["bool", "boolean"])
+    frame = frame.assign(**flags.astype("Int8"))
+    if out is None:
+        return print_table(frame, output)
+    with replacing(out) as draft:
+        if out.suffix.lower() == ".csv":
+            draft.write_bytes(to_csv(frame))
+        else:
+            frame.to_parquet(draft, index=False)
+    return say(f"Wrote {len(frame):,} patients to {out}.")

@@ -1,0 +1,1 @@
+"""Importing a folder or zip of record files into the plain layout."""

@@ -1,0 +1,46 @@
+"""Working on records wherever they are, importing them only when they need it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from impactibility.records.engines import NotPlain, parquet_files
+from impactibility.records.extracts.formats import ImportOptions
+from impactibility.records.extracts.importing import REJECTED, REPORT, import_records
+from impactibility.records.extracts.quality import Report
+from impactibility.records.extracts.recognition import table_paths
+from impactibility.records.files import open_table
+from impactibility.records.layout import TABLES
+
+T = TypeVar("T")
+
+
+def with_records(
+    source: Path, work: Callable[[Path], T], options: ImportOptions | None = None
+) -> tuple[T, Report | None]:
+    """Run `work` on a folder in the plain layout, and give the report of any import behind it."""
+    options = options or ImportOptions()
+    if _is_plain(source) and not (options.mappings or options.markers_date):
+        try:
+            return work(source), stored_report(source)
+        except NotPlain:
+            pass  # An import tidies such types and spellings, or says why it cannot.
+    with TemporaryDirectory(prefix="impactibility-") as scratch:
+        report = import_records(source, folder := Path(scratch, "records"), options)
+        return work(folder), report
+
+
+def stored_report(folder: Path) -> Report | None:
+    file = folder / REPORT
+    return Report.model_validate_json(file.read_bytes()) if file.is_file() else None
+
+
+def _is_plain(source: Path) -> bool:
+    """Whether the folder holds nothing but Parquet with the plain layout's own names."""
+    tables = {file: table for table in TABLES for file in parquet_files(source, table)}
+    return (
+        source.is_dir()
+        and set(table_paths(source)) - {source / REJECTED} == tables.keys()
+        and all(set(open_table(file).columns) <= TABLES[t].keys() for file, t in tables.items())
+    )

@@ -1,0 +1,185 @@
+"""The quality report: what was read, what could not be used, and where activity is missing."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import progress
+from impactibility.analytics.values import Value
+from impactibility.records.codes import shipped_lists, well_formed
+from impactibility.records.documents import Version
+from impactibility.records.engines import Engine
+from impactibility.records.layout import DATED
+from impactibility.records.sql.stays import stays
+
+MOST_CODES, MOST_PRACTICES, MOST_MONTHS = 200, 60, 240
+
+
+class FileCount(Value):
+    name: str
+    mapping: str
+    tables: tuple[str, ...]
+    rows: int
+    faulty: int
+
+
+class TableCount(Value):
+    table: str
+    kept: int
+    merged: int = 0
+    rejected: int = 0
+
+
+class UnknownCode(Value):
+    table: str
+    system: str
+    code: str
+    rows: int
+    reason: str
+
+
+class Report(Value):
+    """The series of `activity` (by table) and `practices` have a count for each of `months`.
+
+    Of many practices, those with the quietest months are kept. `unknown_codes` are the commonest.
+    """
+
+    format: Version = 1
+    files: tuple[FileCount, ...] = ()
+    tables: tuple[TableCount, ...] = ()
+    notes: tuple[str, ...] = ()
+    people: int
+    episodes: int
+    stays: int
+    unknown_codes: tuple[UnknownCode, ...]
+    unknown_code_rows: int
+    months: tuple[date, ...]
+    activity: dict[str, tuple[int, ...]]
+    practices: dict[str, tuple[int, ...]]
+    quiet_months: tuple[str, ...]
+    quiet_practices: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What could bias a cohort, in words that give no count of patients."""
+        faulty = [file.name for file in self.files if file.faulty]
+        rejects = f"Some rows could not be used in full, in {_listed(faulty)}." if faulty else None
+        return (*self.notes, *filter(None, [rejects]), *self.quiet_months)
+
+
+def assess(engine: Engine, folder: Path) -> Report:
+    progress.announce("Assessing the records", seconds=2)
+    present = engine.attach(folder)
+    counts = {name: engine.row(f"SELECT count(*) AS n FROM {name}")["n"] for name in present}
+    unknown = _unknown_codes(engine)
+    events = _events_by_month(engine)
+    months = _months(events)
+    by_table, by_practice = (_series(events, key, months) for key in ("source", "practice"))
+    dips = quiet_practices(by_practice)
+    shown = dips.sum(axis=1).sort_values(ascending=False, kind="stable").index[:MOST_PRACTICES]
+    return Report(
+        tables=tuple(TableCount(table=name, kept=count) for name, count in sorted(counts.items())),
+        people=engine.row("SELECT count(DISTINCT patient_id) AS n FROM people")["n"],
+        episodes=counts.get("admissions", 0),
+        stays=engine.row(f"SELECT count(*) AS n FROM ({stays('FROM admissions')})")["n"],
+        unknown_codes=tuple(
+            map(UnknownCode.model_validate, unknown[:MOST_CODES].to_dict("records"))
+        ),
+        unknown_code_rows=int(unknown["rows"].sum()),
+        months=tuple(months.date),
+        activity=_as_dict(by_table),
+        practices=_as_dict(by_practice.loc[shown].sort_index()),
+        quiet_months=tuple(
+            _in_words(quiet_tables(by_table), "Far fewer {} than usual are dated in {}.")
+        ),
+        quiet_practices=tuple(
+            _in_words(dips.loc[shown], "{} has far less activity than usual in {}.")
+        ),
+    )
+
+
+def quiet_tables(counts: pd.DataFrame) -> pd.DataFrame:
+    """Months far below the table's median, between its first month and its last busy one."""
+    level = counts.where(counts > 0).median(axis=1).to_numpy()[:, None]
+    busy = counts >= level / 10
+    begun = busy.cummax(axis=1).shift(1, axis=1, fill_value=False)
+    return _far_below(counts, (begun & busy.iloc[:, ::-1].cummax(axis=1)) * level)
+
+
+def quiet_practices(counts: pd.DataFrame) -> pd.DataFrame:
+    """Months far below a practice's usual share of everyone's activity."""
+    shares = counts.sum(axis=1) / max(1, counts.to_numpy().sum())
+    usual = pd.DataFrame(np.outer(shares, counts.sum()), counts.index, counts.columns)
+    return _far_below(counts, usual)
+
+
+def _far_below(counts: pd.DataFrame, usual: pd.DataFrame) -> pd.DataFrame:
+    """Under half, and beyond chance: one admission can bring a dozen diagnoses with it."""
+    clump = np.where(counts.index == "admissions", 1, 10)[:, None]
+    return (counts < usual / 2) & (usual - counts > 4 * np.sqrt(usual * clump))
+
+
+def _unknown_codes(engine: Engine) -> pd.DataFrame:
+    codes = engine.frame(
+        " UNION ALL ".join(
+            f"""SELECT '{table}' AS "table", system, code, count(*) AS "rows" FROM {table}
+                WHERE system IS NOT NULL AND code IS NOT NULL GROUP BY system, code"""
+            for table in ("diagnoses", "dispensings")
+        )
+    )
+    lists = shipped_lists().values()
+    covered = [s for s in codes["system"].unique() if any(listed.patterns(s) for listed in lists)]
+    reason = pd.Series("not written like a code of its system", codes.index).mask(
+        well_formed(codes)
+    )
+    codes["reason"] = reason.where(codes["system"].isin(covered), "no code list covers its system")
+    return codes.dropna().sort_values(["rows", "code"], ascending=[False, True])
+
+
+def _events_by_month(engine: Engine) -> pd.DataFrame:
+    practices = engine.keep(
+        """SELECT patient_id, arg_max(practice, (since, practice)) AS practice FROM (
+               SELECT patient_id, practice, start_date AS since FROM registrations
+               UNION ALL SELECT patient_id, practice, DATE '1800-01-01' FROM people
+           ) WHERE practice IS NOT NULL GROUP BY patient_id"""
+    )
+    return engine.frame(
+        " UNION ALL ".join(
+            f"""SELECT '{table}' AS source, practice, make_date(year({dated}), month({dated}), 1)
+                       AS month, count(*) AS events
+                FROM {table} LEFT JOIN {practices} USING (patient_id)
+                WHERE year({dated}) BETWEEN 1900 AND 2299 GROUP BY ALL"""
+            for table, dated in DATED.items()
+        )
+    )
+
+
+def _months(events: pd.DataFrame) -> pd.DatetimeIndex:
+    """From the first to the last month with more than stray dates in it."""
+    totals = events.groupby("month")["events"].sum()
+    busy = totals.index[totals >= totals.max() / 100]
+    if busy.empty:
+        return pd.DatetimeIndex([])
+    return pd.date_range(busy.min(), busy.max(), freq="MS")[-MOST_MONTHS:]
+
+
+def _series(events: pd.DataFrame, key: str, months: pd.DatetimeIndex) -> pd.DataFrame:
+    counts = events.groupby([key, "month"])["events"].sum().unstack(fill_value=0)
+    return counts.reindex(columns=months, fill_value=0)
+
+
+def _as_dict(series: pd.DataFrame) -> dict[str, tuple[int, ...]]:
+    return {str(name): tuple(counts.tolist()) for name, counts in series.iterrows()}
+
+
+def _in_words(dips: pd.DataFrame, sentence: str) -> Iterator[str]:
+    for name, months in dips.iterrows():
+        if months.any():
+            yield sentence.format(name, _listed([f"{m:%B %Y}" for m in dips.columns[months]]))
+
+
+def _listed(words: list[str]) -> str:
+    return ", ".join(words[:4]) + (f" and {len(words) - 4} more" if len(words) > 4 else "")

@@ -1,0 +1,116 @@
+"""Streams files through their mappings into Parquet, noting each row that cannot be used."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from impactibility.analytics import progress
+from impactibility.records import cells
+from impactibility.records.extracts.feeding import DayOrderUnknown, Mapped, mapped_rows
+from impactibility.records.extracts.fields import Batch, Lookups
+from impactibility.records.extracts.formats import Cell, ImportOptions
+from impactibility.records.extracts.recognition import SourceFile
+from impactibility.records.files import TableFile
+from impactibility.records.layout import TABLES
+
+_TYPES = {"text": pa.string(), "date": pa.date32(), "number": pa.float64(), "flag": pa.bool_()}
+_ORIGIN = {"file": pa.int32(), "row": pa.int64()}
+SCHEMAS = {
+    table: pa.schema(
+        {**{n: _TYPES[k] for n, k in columns.items()}, "identity": pa.uint64(), **_ORIGIN}
+    )
+    for table, columns in TABLES.items()
+}
+SCHEMAS["faults"] = pa.schema(
+    {
+        **_ORIGIN,
+        **dict.fromkeys(("table", "patient_id", "reason", "value"), pa.string()),
+        "rejected": pa.bool_(),
+    }
+)
+
+
+def stage(files: Sequence[SourceFile], folder: Path, options: ImportOptions) -> list[int]:
+    """Write TABLE.parquet for every table, and faults.parquet. Returns each file's row count."""
+    lookups = _lookups(files)
+    with ExitStack() as stack:
+        writers = {
+            name: stack.enter_context(pq.ParquetWriter(folder / f"{name}.parquet", schema))
+            for name, schema in SCHEMAS.items()
+        }
+        counts = [0] * len(files)
+        for number, file in enumerate(progress.track(files, "Reading the files")):
+            for batch in _batches(file, lookups, options) if file.feeds else ():
+                for feed in file.feeds:
+                    for mapped in mapped_rows(batch, feed, options):
+                        _write(writers, feed.table, mapped, number, counts[number])
+                counts[number] += len(batch.rows)
+                progress.announce(f"Reading {file.name}: {counts[number]:,} rows", seconds=1)
+        return counts
+
+
+def _write(
+    writers: dict[str, pq.ParquetWriter], table: str, mapped: Mapped, file: int, offset: int
+) -> None:
+    for name, frame in ((table, mapped.rows), ("faults", mapped.faults)):
+        if len(frame):
+            given = {"file": np.full(len(frame), file), "row": frame.index + offset + 1}
+            columns = [
+                pa.array(given.get(field.name, frame.get(field.name)), from_pandas=True)
+                if field.name in given or field.name in frame
+                else pa.nulls(len(frame))
+                for field in SCHEMAS[name]
+            ]
+            writers[name].write_table(pa.table(columns, SCHEMAS[name].names).cast(SCHEMAS[name]))
+
+
+def _batches(file: SourceFile, lookups: Lookups, options: ImportOptions) -> Iterator[Batch]:
+    columns = sorted(set().union(*(feed.headers(file.table.columns) for feed in file.feeds)))
+    evident_order = cache(partial(_evident_order, file.table, columns))
+
+    def read_dates(values: pd.Series) -> pd.Series:
+        try:
+            return cells.dates(values, day_first=options.day_first, strict=False)
+        except cells.AmbiguousDates as error:
+            if evident_order() is None:
+                raise DayOrderUnknown(
+                    f"In '{file.name}': {error} (--day-first or --month-first)"
+                ) from None
+            return cells.dates(values, day_first=evident_order(), strict=False)
+
+    for rows in file.table.batches(columns):
+        yield Batch(rows, file.name, lookups, read_dates)
+
+
+def _evident_order(table: TableFile, columns: Sequence[str]) -> bool | None:
+    """A day above 12 anywhere in the file settles the order for all of it."""
+    shown = (
+        cells.day_comes_first(values.to_pandas())
+        for batch in table.batches(columns)
+        for values in batch.columns
+    )
+    return next((order for order in shown if order is not None), None)
+
+
+def _lookups(files: Sequence[SourceFile]) -> Lookups:
+    found: dict[str, pd.Series] = {}
+    for file in files:
+        for name, lookup in file.mapping.lookups.items() if file.mapping else ():
+            if lookup.fits(file.name, file.table.columns):
+                parts = []
+                for rows in file.table.batches([lookup.key, lookup.value, *lookup.where]):
+                    batch = Batch(rows, file.name, {}, cells.dates)
+                    key, value = (
+                        batch.read(Cell(column=(column,)), "text").values
+                        for column in (lookup.key, lookup.value)
+                    )
+                    parts.append(value.set_axis(key)[batch.kept(lookup.where)])
+                pairs = pd.concat(parts)
+                found[name] = pairs[~pairs.index.duplicated()]
+    return found

@@ -1,0 +1,37 @@
+# MIMIC-IV, the hosp module. Its ages are those in each patient's anchor year.
+format: 1
+title: MIMIC-IV
+notes:
+  - >-
+    MIMIC-IV shifts each patient's dates by a different amount, so a study in which each patient
+    enters at their own first discharge suits it better than one with a common index date.
+feeds:
+  - table: people
+    columns:
+      patient_id: subject_id
+      birth_date: {year: anchor_year, minus_years: anchor_age}
+      death_date: dod
+      sex: gender
+  - table: admissions
+    columns:
+      patient_id: subject_id
+      admission_id: hadm_id
+      admission_date: admittime
+      discharge_date: dischtime
+      emergency:
+        column: admission_type
+        values: {ELECTIVE: "no", SURGICAL SAME DAY*: "no", AMBULATORY*: "no", "*": "yes"}
+      transfer: {column: admission_location, values: {TRANSFER FROM HOSPITAL: "yes", "*": "no"}}
+  - table: deaths
+    needs: admittime
+    where: {hospital_expire_flag: "1"}
+    columns: {patient_id: subject_id, date: [deathtime, dischtime]}
+  # procedures_icd has the same columns, and a chartdate.
+  - table: diagnoses
+    without: chartdate
+    columns:
+      patient_id: subject_id
+      admission_id: hadm_id
+      system: {column: icd_version, values: {9: ICD9CM, 10: ICD10CM}}
+      code: icd_code
+      position: seq_num

@@ -1,0 +1,91 @@
+# The product's own layout. Files with the same columns are told apart by name, or by a sign.
+format: 1
+title: Plain layout
+feeds:
+  - table: people
+    columns:
+      patient_id: patient_id
+      birth_date:
+        column: [birth_date, date_of_birth, dob]
+        otherwise: {year: [birth_year, year_of_birth], month: {constant: "7"}}
+      death_date: [death_date, date_of_death]
+      sex: [sex, gender]
+      ethnicity: ethnicity
+      deprivation: deprivation
+      deprivation_score: deprivation_score
+      practice: [practice, practice_id]
+      insurance: insurance
+      known_from: known_from
+  - table: registrations
+    file_names: [regist, enrol, member]
+    columns:
+      patient_id: patient_id
+      start_date: start_date
+      end_date: end_date
+      practice: [practice, practice_id]
+  - table: deaths
+    file_names: death
+    columns: {patient_id: patient_id, date: [date, death_date, date_of_death]}
+  - table: admissions
+    columns:
+      patient_id: patient_id
+      admission_id: admission_id
+      admission_date: admission_date
+      discharge_date: discharge_date
+      emergency: emergency
+      day_case: day_case
+      transfer: transfer
+      provider: provider
+      cost: cost
+  - table: diagnoses
+    needs: admission_date
+    each: ["diagnosis_#", principal_diagnosis, primary_diagnosis, diagnosis]
+    columns:
+      patient_id: patient_id
+      admission_id: admission_id
+      date: [discharge_date, admission_date]
+      system: [system, code_system]
+      setting: {constant: inpatient}
+  - table: diagnoses
+    file_names: diagnos
+    signs: position
+    columns:
+      patient_id: patient_id
+      date: date
+      system: [system, code_system]
+      code: code
+      setting: setting
+      position: position
+      admission_id: admission_id
+  - table: dispensings
+    without: position
+    file_names: [dispens, prescri, medic, drug]
+    signs: days_supply
+    columns:
+      patient_id: patient_id
+      date: date
+      system: [system, code_system]
+      code: [code, atc, atc_code]
+      days_supply: days_supply
+      cost: cost
+  - table: visits
+    file_names: visit
+    signs: referral
+    columns:
+      patient_id: patient_id
+      date: date
+      setting: setting
+      referral: referral
+      follow_up: follow_up
+      cost: cost
+  - table: visits
+    file_names: outpatient
+    columns:
+      patient_id: patient_id
+      date: date
+      setting: {column: setting, constant: outpatient}
+      referral: referral
+      follow_up: follow_up
+      cost: cost
+  - table: markers
+    columns: {patient_id: patient_id, date: [date, as_of], name: name, value: value}
