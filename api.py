@@ -83,7 +83,7 @@ def validate(
     table = _table(source, outcome=outcome, scores=scores, **reading)
     cohort = build_cohort(table, Selection(outcome=outcome))
     blanks = [(name, int(cohort.column(name).isna().sum())) for name in scores]
-    notes = [f"{n:,} patients with no '{name}' are ranked last." for name, n in blanks if n]
+    notes = [f"Ranked last for having no '{name}': {n:,}." for name, n in blanks if n]
     return _noted(compare_scores(cohort, list(scores)), cohort, *notes)
 
 
@@ -98,17 +98,17 @@ def select(
     """`patient_id, subgroup, risk, reason` of those enrolled, in the order places are offered.
 
     The ranking is fitted on `source`. With `apply`, it enrols from that table, which needs no
-    outcome, and a share is a share of that table. Without, it enrols from all of `source`, since
-    whether an outcome was recorded must not decide who gets a place.
+    outcome, and a share is a share of that table.
     """
     analysis = analyse(source, outcome=outcome, capacity=capacity, **options)
-    like = getattr(analysis.table, "mapping", None)
-    table = analysis.table if apply is None else _table(apply, like=like)
-    patients = build_cohort(table, Selection(conditions=(), predictors=()), scoring=True)
+    patients = analysis.cohort
+    if apply is not None:
+        table = _table(apply, like=getattr(analysis.table, "mapping", None))
+        patients = build_cohort(table, Selection(conditions=(), predictors=()), scoring=True)
     fitted, places = analysis.for_patients(patients.size)
     rows = queue(patients, fitted.ranking, analysis.scenario.tie_break)[:places]
     enrolled = enrolment_list(patients, fitted.ranking, rows, subgroups=fitted.subgroups_if_any)
-    notes = [*(() if apply is None else table.notes), *fitted.ranking.cautions(patients)]
+    notes = [*patients.table.notes, *fitted.ranking.cautions(patients)]
     return _noted(enrolled, analysis.cohort, *notes)
 
 
@@ -119,6 +119,6 @@ def _table(source: Source, **reading: Any) -> PatientTable:
 def _noted(result: pd.DataFrame, cohort: Cohort, *notes: str) -> pd.DataFrame:
     """What the user should know travels in `attrs["notes"]`; commands print it."""
     unknown = cohort.funnel[max(len(cohort.table.funnel) - 1, 0)].remaining - cohort.size
-    left_out = [f"{unknown:,} patients with no outcome are left out of the fit."] if unknown else []
+    left_out = [f"Left out for having no outcome: {unknown:,}."] if unknown else []
     result.attrs["notes"] = list(dict.fromkeys([*cohort.table.notes, *left_out, *notes]))
     return result

@@ -18,13 +18,19 @@ class Step:
     seconds_left: float
 
 
-_listener: ContextVar[Callable[[Step], None]] = ContextVar("listener", default=lambda step: None)
+@dataclass
+class _Listener:
+    hear: Callable[[Step], None]
+    muted: bool = False
+
+
+_listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def listening(listener: Callable[[Step], None]) -> Iterator[None]:
-    """Pass every step to `listener`, which may raise to stop the work."""
-    token = _listener.set(listener)
+def listening(hear: Callable[[Step], None]) -> Iterator[None]:
+    """Pass every step to `hear`, which may raise to stop the work."""
+    token = _listener.set(_Listener(hear))
     try:
         yield
     finally:
@@ -33,14 +39,25 @@ def listening(listener: Callable[[Step], None]) -> Iterator[None]:
 
 def announce(label: str, *, seconds: float) -> None:
     """Report one indivisible step before it starts, with a rough guess at its length."""
-    _listener.get()(Step(label, 0, 1, seconds))
+    if (listener := _listener.get()) and not listener.muted:
+        listener.hear(Step(label, 0, 1, seconds))
 
 
 def track(items: Iterable[T], label: str, *, total: int | None = None) -> Iterator[T]:
-    """Yield `items`, reporting before each."""
+    """Yield `items`, reporting before each.
+
+    Work inside the loop is heard only on the first lap, when there is no other forecast.
+    """
+    if not (listener := _listener.get()) or listener.muted:
+        yield from items
+        return
     count = total or (len(items) if isinstance(items, Sized) else 1)
-    listener, started = _listener.get(), perf_counter()
-    for done, item in enumerate(items):
-        left = (perf_counter() - started) / done * (count - done) if done else 0.0
-        listener(Step(label, done, count, left))
-        yield item
+    started = perf_counter()
+    try:
+        for done, item in enumerate(items):
+            left = (perf_counter() - started) / done * (count - done) if done else 0.0
+            listener.hear(Step(label, done, count, left))
+            listener.muted = done > 0
+            yield item
+    finally:
+        listener.muted = False

@@ -1,6 +1,6 @@
 """The building blocks of a page. Strings are always shown as text, never as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -92,6 +92,15 @@ def button(label: Any, component_id: Any, *, primary: bool = False, symbol: str 
 
 def link_button(label: Any, href: str, *, primary: bool = False) -> Component:
     return dcc.Link(label, href=href, className=f"btn btn-{'' if primary else 'outline-'}primary")
+
+
+def tabs(links: Mapping[str, str], current: str) -> Component:
+    """The views of one page: each label with its URL, and the label of the one on show."""
+    shown = [
+        dcc.Link(label, href=href, className="active" if label == current else "")
+        for label, href in links.items()
+    ]
+    return html.Nav(shown, className="views", **{"aria-label": "Views"})
 
 
 def attempt(build: Callable[[], Any], title: str | None = None) -> Any:

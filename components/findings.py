@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from impactibility.analytics.bands import Band
+from impactibility.analytics.calibration import HosmerLemeshow
 from impactibility.analytics.heldout import HeldOut
 from impactibility.analytics.names import who_will_have
 from impactibility.components import text
@@ -18,6 +19,12 @@ MEASURES: dict[str, tuple[str, str, text.Formatter]] = {
     "missed": ("Patients missed", "", text.count),
     "without_event": ("Enrolled without an event", "", text.count),
 }
+
+_LARGE_SAMPLE = 10_000
+OVERSTATED = (
+    "The published score overstates risk below the first subgroup, because each subgroup's rate "
+    "includes patients who also have a riskier condition. The held-out figures do not rely on it."
+)
 
 
 def headline(expected: Mapping[str, float], outcome_name: str) -> str:
@@ -42,6 +49,37 @@ def chance_warning(held_out: HeldOut) -> str | None:
     figures = f"AUC {text.number(auc.value)}, 95% interval {text.span(auc.low, auc.high)}"
     doubt = "and points backwards" if auc.high < 0.5 else "as far as these data can tell"
     return f"On held-out patients this ranking is no better than chance, {doubt} ({figures})."
+
+
+def trust(held_out: HeldOut) -> tuple[str, str]:
+    """Whether the ranking beats chance, and by how much."""
+    if warning := chance_warning(held_out):
+        return "The ranking is no better than chance", warning
+    auc = held_out.auc
+    return (
+        f"The ranking beats chance on patients it has not seen (AUC {text.number(auc.value)})",
+        "Take one patient who had the outcome and one who did not: it puts the right one first "
+        f"{text.percent(auc.value)} of the time "
+        f"(95% interval {text.span(auc.low, auc.high, text.percent)}).",
+    )
+
+
+def fit_test(test: HosmerLemeshow | str) -> str:
+    if isinstance(test, str):
+        return f"Not estimable. {test}"
+    return f"χ² {text.number(test.statistic, 1)} on {test.df} df, {text.p_value(test.p)}"
+
+
+def calibration_reading(test: HosmerLemeshow | str, patients: int) -> str:
+    if isinstance(test, str):
+        return "Dots on the dashed line are risks that came true."
+    if test.p >= 0.05:
+        return f"Predicted risks agree with what happened, within chance ({text.p_value(test.p)})."
+    caveat = "; with so many patients even a tiny gap counts, so judge by the plot"
+    return (
+        f"Predicted risks differ from what happened by more than chance ({text.p_value(test.p)})"
+        f"{caveat if patients > _LARGE_SAMPLE else ''}."
+    )
 
 
 def band_status(band: Band, filled: int) -> str:

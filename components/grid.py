@@ -40,12 +40,23 @@ class GridColumn:
     late: bool = False
 
 
-def grid(name: str, columns: Sequence[GridColumn], *, rows: int, search: str) -> Component:
-    """The component for a source of rows that `pages._grids.serve_grid` registered as `name`."""
+def grid(
+    name: str,
+    columns: Sequence[GridColumn],
+    *,
+    rows: int,
+    search: str,
+    filters: bool = True,
+    **options: Any,
+) -> Component:
+    """The component for a source of rows that `pages._grids.serve_grid` registered as `name`.
+
+    `options` are further ones of AG Grid's.
+    """
     table = dag.AgGrid(
         id=f"{name}-grid",
         rowModelType="infinite",
-        columnDefs=[_definition(column) for column in columns],
+        columnDefs=[_definition(c) | ({} if filters else {"filter": False}) for c in columns],
         defaultColDef={"sortable": True, "wrapHeaderText": True, "autoHeaderHeight": True},
         dashGridOptions={
             "cacheBlockSize": PAGE_ROWS,
@@ -57,6 +68,7 @@ def grid(name: str, columns: Sequence[GridColumn], *, rows: int, search: str) ->
             "enableCellTextSelection": True,
             "ensureDomOrder": True,
             "suppressFieldDotNotation": True,
+            **options,
         },
         style={"height": f"{112 + 42 * min(max(rows, 3), 12)}px"},
     )

@@ -2,6 +2,7 @@
 
 from impactibility.analytics.clauses import Subgroup
 from impactibility.analytics.cohort import Cohort
+from impactibility.workspace.analysis import Analysis
 
 ACCENT = "#0b6b7a"
 ACCENT_PALE = "#d5e9ec"
@@ -25,6 +26,14 @@ def subgroup_colour(subgroup: Subgroup, cohort: Cohort) -> str:
     columns = list(cohort.labels)
     place = sum(columns.index(cohort.table.find(clause.column)) for clause in subgroup.clauses)
     return PALETTE[place % len(PALETTE)]
+
+
+def position_colour(analysis: Analysis, position: int) -> str:
+    """For a position in `analysis.subgroup_list`, the last being those in no subgroup."""
+    subgroups = analysis.subgroup_list.subgroups
+    if position == len(subgroups):
+        return FAINT
+    return subgroup_colour(subgroups[position], analysis.cohort)
 
 
 def translucent(colour: str, opacity: float) -> str:

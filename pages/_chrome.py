@@ -74,7 +74,11 @@ def header(
     return [
         html.Div([brand, _nav(tasks, "Tasks"), _account(view)], className="bar top"),
         html.Div(_nav(tabs, "Pages"), className="bar tabs"),
-        html.Div(_in_use(view, ready=ready), className="bar in-use", id="in-use"),
+        html.Div(
+            [] if current and current.own_data else _in_use(view, ready=ready),
+            className="bar in-use",
+            id="in-use",
+        ),
     ]
 
 

@@ -1,8 +1,11 @@
 """The Capacity page at every position of its slider, so that dragging it needs no request."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from dash import html
+from dash.development.base_component import Component
 
 from impactibility.analytics.bands import Band
 from impactibility.analytics.capacity import expected
@@ -30,6 +33,24 @@ def frames(analysis: Analysis, bands: list[Band], *, exact: bool) -> list[Frame]
     )
     own = _frames(analysis, bands, np.array([analysis.places]), exact=exact)
     return sorted({frame.places: frame for frame in ready + own}.values(), key=lambda f: f.places)
+
+
+def live(frame: Frame, name: str) -> Component:
+    return html.Span(frame.texts[name], **{"data-live": name})
+
+
+def packed(every: list[Frame], position: int) -> dict[str, Any]:
+    """Each distinct text is sent once."""
+    strings: dict[str, int] = {}
+    texts = [[strings.setdefault(each, len(strings)) for each in f.texts.values()] for f in every]
+    return {
+        "position": position,
+        "places": [frame.places for frame in every],
+        "filled": [frame.filled for frame in every],
+        "names": list(every[0].texts),
+        "strings": list(strings),
+        "texts": texts,
+    }
 
 
 def _stops(analysis: Analysis, bands: list[Band]) -> np.ndarray:

@@ -40,12 +40,7 @@ def serve_grid(
     A grid whose `noun` is `patient` is audited. `to_export` replaces `source` in exports, where
     aggregates follow the small-count rule whoever asks.
     """
-    site.app.clientside_callback(
-        ClientsideFunction("shell", "reloadGrid"),
-        Input(f"{name}-search", "value"),
-        State(f"{name}-grid", "id"),
-        prevent_initial_call=True,
-    )
+    reload_on_search(site, name)
 
     @site.callback(
         Output(f"{name}-grid", "getRowsResponse"),
@@ -77,8 +72,22 @@ def serve_grid(
         kept = whole.complete(grid.narrow(whole.table, whole.columns, request or {}, search or ""))
         if noun == "patient":
             view.record("exported", f"{name} list, {text.plural(len(kept), noun)}")
-        stem = f"{name}-synthetic" if view.dataset.synthetic else name
-        if ctx.triggered_id == f"{name}-csv":
-            download(f"{stem}.csv", to_csv(kept))
-        else:
-            download(f"{stem}.xlsx", to_excel({name.capitalize(): kept}))
+        send_table(name, kept, synthetic=view.dataset.synthetic)
+
+
+def reload_on_search(site: Site, name: str) -> None:
+    site.app.clientside_callback(
+        ClientsideFunction("shell", "reloadGrid"),
+        Input(f"{name}-search", "value"),
+        State(f"{name}-grid", "id"),
+        prevent_initial_call=True,
+    )
+
+
+def send_table(name: str, table: pd.DataFrame, *, synthetic: bool) -> None:
+    """As CSV or Excel, by which of the grid's buttons was pressed."""
+    stem = f"{name}-synthetic" if synthetic else name
+    if ctx.triggered_id == f"{name}-csv":
+        download(f"{stem}.csv", to_csv(table))
+    else:
+        download(f"{stem}.xlsx", to_excel({name.capitalize(): table}))

@@ -28,7 +28,8 @@ class Page:
 
     `render` may run again in a background job, so it only reads. A page is listed under its
     `group` by `order`; with no `order` it is reached by links alone. `signed_in` closes it to
-    visitors to the demo. `on_cohort` is off for a page that does not use the scenario's cohort.
+    visitors to the demo. `on_cohort` is off for a page that does not use the scenario's cohort,
+    and `own_data` on for one that does not use its dataset either.
     """
 
     path: str
@@ -39,6 +40,7 @@ class Page:
     order: int | None = None
     signed_in: bool = False
     on_cohort: bool = True
+    own_data: bool = False
 
 
 @dataclass(frozen=True)

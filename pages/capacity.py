@@ -9,10 +9,10 @@ from dash.development.base_component import Component
 from impactibility.analytics import disclosure
 from impactibility.analytics.bands import Band
 from impactibility.analytics.errors import InputError
-from impactibility.components import blocks, controls, findings, text
+from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.gain import gain_chart
 from impactibility.pages import _shared
-from impactibility.pages._frames import Frame, frames
+from impactibility.pages._frames import Frame, frames, live, packed
 from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
@@ -28,13 +28,13 @@ def render(view: View) -> list[Any]:
     observed = [
         "That is what to expect on new patients. Observed in this cohort, on which the ranking "
         "was fitted: ",
-        _live(now, "observed"),
+        live(now, "observed"),
         f" of {text.count(analysis.cohort.event_count)} events (",
-        _live(now, "observed_share"),
+        live(now, "observed_share"),
         ").",
     ]
     return [
-        blocks.answer(_live(now, "headline"), observed),
+        blocks.answer(live(now, "headline"), observed),
         _chooser(view, position, len(every)),
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[:5])),
         blocks.notice(warning, "warning") if warning else None,
@@ -42,7 +42,7 @@ def render(view: View) -> list[Any]:
         blocks.side_by_side(_gain(view), no_bands or _captured(view, bands, now), wide_first=True),
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[5:])),
         _method(view),
-        dcc.Store(id="frames", data=_packed(every, position)),
+        dcc.Store(id="frames", data=packed(every, position)),
     ]
 
 
@@ -54,14 +54,10 @@ def _bands(view: View) -> tuple[list[Band], Component | None]:
         return [], blocks.card("Subgroups captured", blocks.notice(str(error)))
 
 
-def _live(frame: Frame, name: str, **more: Any) -> Component:
-    return html.Span(frame.texts[name], **{"data-live": name}, **more)
-
-
 def _stat(frame: Frame, measure: str) -> Component:
     label, term, _ = findings.MEASURES[measure]
-    interval = ["95% interval ", _live(frame, f"{measure}_interval")]
-    return blocks.stat(label, _live(frame, measure), interval, term=term, name=measure)
+    interval = ["95% interval ", live(frame, f"{measure}_interval")]
+    return blocks.stat(label, live(frame, measure), interval, term=term, name=measure)
 
 
 def _chooser(view: View, position: int, stops: int) -> Component:
@@ -98,8 +94,7 @@ def _allocation_notice(view: View) -> Component | None:
 
 def _gain(view: View) -> Component:
     analysis, cohort = view.analysis, view.analysis.cohort
-    rankings, problem = _shared.with_comparator(view)
-    curves = {name: each.held_out for name, each in rankings.items()}
+    curves = {name: each.held_out for name, each in analysis.rankings.items()}
     chart = gain_chart(
         curves,
         patients=cohort.size,
@@ -110,7 +105,7 @@ def _gain(view: View) -> Component:
     return blocks.card(
         "What each further place buys",
         chart,
-        problem,
+        _shared.comparator_problem(view),
         controls.controls(_shared.comparator_choice(view)),
         reading="The higher the line, the better the ranking. Click the chart to set the places.",
     )
@@ -127,13 +122,13 @@ def _captured(view: View, bands: list[Band], now: Frame) -> Component:
             only = codes[first] if len(band.positions) == 1 else None
             name = dcc.Link(name, href=view.link("/patients", subgroup=only, show="all"))
         look = {
-            "background": _shared.subgroup_colour(analysis, first),
+            "background": theme.position_colour(analysis, first),
             "width": f"{now.filled[index]:.1%}",
         }
         fill = html.Div(style=look, **{"data-fill": index})
         rows.append(
             html.Li(
-                [html.Span(name), _live(now, f"band_{index}"), html.Div(fill, className="track")]
+                [html.Span(name), live(now, f"band_{index}"), html.Div(fill, className="track")]
             )
         )
     return blocks.card(
@@ -142,7 +137,7 @@ def _captured(view: View, bands: list[Band], now: Frame) -> Component:
         None
         if view.exact
         else blocks.note(f"{disclosure.EXPLANATION} Small subgroups are merged."),
-        reading=[_live(now, "captured"), ". A patient counts in their first subgroup only."],
+        reading=[live(now, "captured"), ". A patient counts in their first subgroup only."],
     )
 
 
@@ -168,20 +163,6 @@ def _method(view: View) -> Component:
             controls.number("Lottery seed", "tie_break.seed", scenario.tie_break.seed),
         ),
     )
-
-
-def _packed(every: list[Frame], position: int) -> dict[str, Any]:
-    """Each distinct text is sent once."""
-    strings: dict[str, int] = {}
-    texts = [[strings.setdefault(each, len(strings)) for each in f.texts.values()] for f in every]
-    return {
-        "position": position,
-        "places": [frame.places for frame in every],
-        "filled": [frame.filled for frame in every],
-        "names": list(every[0].texts),
-        "strings": list(strings),
-        "texts": texts,
-    }
 
 
 def register(site: Site) -> None:

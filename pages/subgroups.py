@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from impactibility.analytics import disclosure
 from impactibility.analytics.priority import overlap, rank_stability
 from impactibility.analytics.rankings.published import Published
-from impactibility.components import blocks, controls, subgroups, text
+from impactibility.components import blocks, controls, subgroups, text, theme
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages import _shared
@@ -62,7 +62,7 @@ def _findings(view: View) -> list[Any]:
     analysis = view.analysis
     table = _table(view, exact=view.exact)
     top = table.head(_CHARTED)
-    colours = [_shared.subgroup_colour(analysis, position) for position in range(len(top))]
+    colours = [theme.position_colour(analysis, position) for position in range(len(top))]
     rules = grid("subgroups", _GRID, rows=len(table), search="Find a subgroup")
     return [
         _answer(view, table),

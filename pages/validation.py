@@ -5,11 +5,10 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
-from impactibility.analytics.calibration import HosmerLemeshow
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.heldout import over_splits
 from impactibility.analytics.rankings.published import Published
-from impactibility.analytics.validation import GROUPS, Validation, validate
+from impactibility.analytics.validation import GROUPS, Validation
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
 from impactibility.components.validation import calibration_chart, roc_chart, splits_chart
@@ -19,19 +18,13 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
-_LARGE_SAMPLE = 10_000
-_OVERSTATED = (
-    "The published score overstates risk below the first subgroup, because each subgroup's rate "
-    "includes patients who also have a riskier condition. The Capacity page does not rely on it."
-)
-
 
 def render(view: View) -> list[Any]:
-    rankings, problem = _shared.with_comparator(view)
+    rankings = view.analysis.rankings
     return [
-        _answer(view.analysis),
+        blocks.answer(*findings.trust(view.analysis.held_out)),
         controls.controls(_shared.ranking_choice(view), _shared.comparator_choice(view)),
-        problem,
+        _shared.comparator_problem(view),
         _splits(rankings),
         blocks.attempt(lambda: _one_sample(view, rankings), "On one validation sample"),
         blocks.attempt(lambda: _pairs(view.analysis), "Do pairs improve on single conditions?"),
@@ -44,18 +37,6 @@ def render(view: View) -> list[Any]:
             "groups may form than were asked for.",
         ),
     ]
-
-
-def _answer(analysis: Analysis) -> Component:
-    auc = analysis.held_out.auc
-    if warning := findings.chance_warning(analysis.held_out):
-        return blocks.answer("The ranking is no better than chance", warning)
-    return blocks.answer(
-        f"The ranking beats chance on patients it has not seen (AUC {text.number(auc.value)})",
-        f"Take one patient who had the outcome and one who did not: it puts the right one first "
-        f"{text.percent(auc.value)} of the time "
-        f"(95% interval {text.span(auc.low, auc.high, text.percent)}).",
-    )
 
 
 def _splits(rankings: dict[str, Analysis]) -> Component:
@@ -72,11 +53,7 @@ def _splits(rankings: dict[str, Analysis]) -> Component:
 
 def _one_sample(view: View, rankings: dict[str, Analysis]) -> Component:
     methods = [each.method for each in rankings.values()]
-    result = view.analysis.cached(
-        "validation",
-        lambda: validate(view.analysis.cohort, methods, exact=view.exact),
-        *(*methods, view.exact),
-    )
+    result = view.analysis.validation(exact=view.exact)
     names = list(rankings)
     return blocks.side_by_side(
         _discrimination(names, result),
@@ -125,7 +102,7 @@ def _calibration(names: list[str], result: Validation, *, published: bool) -> Co
         if not isinstance(c.calibration, str)
     }
     rows = pd.DataFrame(
-        {name: map(_test_result, c.hosmer_lemeshow.values()) for name, c in checks.items()}
+        {name: map(findings.fit_test, c.hosmer_lemeshow.values()) for name, c in checks.items()}
     )
     rows.insert(0, "", [f"{groups} groups" for groups in GROUPS])
     headings = [Heading("", "Hosmer-Lemeshow"), *(Heading(name, name) for name in checks)]
@@ -133,26 +110,8 @@ def _calibration(names: list[str], result: Validation, *, published: bool) -> Co
         title,
         calibration_chart({name: check.calibration for name, check in checks.items()}),
         blocks.table(rows, headings, label="Hosmer-Lemeshow tests"),
-        blocks.note(_OVERSTATED) if published else None,
-        reading=_calibration_reading(first.hosmer_lemeshow[10], result.patients),
-    )
-
-
-def _test_result(test: HosmerLemeshow | str) -> str:
-    if isinstance(test, str):
-        return f"Not estimable. {test}"
-    return f"χ² {text.number(test.statistic, 1)} on {test.df} df, {text.p_value(test.p)}"
-
-
-def _calibration_reading(test: HosmerLemeshow | str, patients: int) -> str:
-    if isinstance(test, str):
-        return "Dots on the dashed line are risks that came true."
-    if test.p >= 0.05:
-        return f"Predicted risks agree with what happened, within chance ({text.p_value(test.p)})."
-    caveat = "; with so many patients even a tiny gap counts, so judge by the plot"
-    return (
-        f"Predicted risks differ from what happened by more than chance ({text.p_value(test.p)})"
-        f"{caveat if patients > _LARGE_SAMPLE else ''}."
+        blocks.note(findings.OVERSTATED) if published else None,
+        reading=findings.calibration_reading(first.hosmer_lemeshow[10], result.patients),
     )
 
 

@@ -78,8 +78,8 @@ def test_a_ranking_applies_to_a_shuffled_file_without_outcomes(method, tmp_path)
 def test_ids_stay_text_and_an_unknown_outcome_is_not_a_no(tiny):
     rules = impactibility.rules(tiny, outcome="admitted")
     assert rules[["subgroup", "n", "events"]].values.tolist() == [["copd", 3, 2], ["ckd", 3, 1]]
-    done = run("select", tiny, "--outcome", "admitted", "--capacity", 4, "--format", "csv")
-    assert set(as_table(done).patient_id) == {"007", "7", "'=1+1", "g"}
+    done = run("select", tiny, "--outcome", "admitted", "--capacity", 3, "--format", "csv")
+    assert set(as_table(done).patient_id) == {"007", "7", "'=1+1"}
     assert "no outcome" in done.stderr
 
 

@@ -44,6 +44,6 @@ def test_the_workspace_is_private(tmp_path):
 
 
 def test_other_machines_wait_for_an_owner(tmp_path):
-    done = run("serve", "--host", "0.0.0.0", "--workspace", tmp_path, "--no-browser", check=False)
+    done = run("serve", "--host", "127.0.0.2", "--workspace", tmp_path, "--no-browser", check=False)
     assert done.returncode == 1
     assert "once an owner exists" in done.stderr

@@ -1,6 +1,7 @@
 """Everything that follows from a scenario, computed once and shared by pages and reports."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -23,6 +24,7 @@ from impactibility.analytics.rankings.base import Method, Ranking, SubgroupList
 from impactibility.analytics.rankings.published import Published
 from impactibility.analytics.table import PatientTable
 from impactibility.analytics.tally import Tally
+from impactibility.analytics.validation import Validation, validate
 from impactibility.analytics.values import Counts
 from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset, Datasets
@@ -190,6 +192,22 @@ class Analysis:
             each for kind in ("imported", "logistic") for each in offered if each.kind == kind
         ]
         return self.using(rivals[0]) if rivals else None
+
+    @cached_property
+    def rankings(self) -> dict[str, "Analysis"]:
+        """By name: this ranking, then its comparator if that can be estimated."""
+        rankings = {self.method.describe(self.cohort): self}
+        with suppress(InputError):
+            if (rival := self.comparator) and rival.held_out:
+                rankings.setdefault(rival.method.describe(self.cohort), rival)
+        return rankings
+
+    def validation(self, *, exact: bool) -> Validation:
+        """The checks of `rankings` on one validation sample."""
+        methods = [each.method for each in self.rankings.values()]
+        return self.cached(
+            "validation", lambda: validate(self.cohort, methods, exact=exact), *methods, exact
+        )
 
     @cached_property
     def queue(self) -> Counts:

@@ -1,7 +1,8 @@
 """Results kept for reuse: on disk, where background jobs can leave them, and in memory."""
 
+import sqlite3
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -53,6 +54,9 @@ class Cache:
 
     def forget(self, dataset: str) -> None:
         self.disk.evict(dataset)
+        # Until then, the deleted rows are still in the write-ahead log.
+        with closing(sqlite3.connect(Path(self.disk.directory, diskcache.core.DBNAME))) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with self._lock:
             self._small.clear()
             self._large.clear()
