@@ -1,0 +1,120 @@
+"""The few plain subgroups that reach the most events at a given capacity."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from impactibility.analytics import bits
+from impactibility.analytics.clauses import Clause, Subgroup
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.models.base import FEWEST_EVENTS
+from impactibility.analytics.rankings.base import Method, SubgroupList
+from impactibility.analytics.targeting.beam import FEWEST_PATIENTS, Beam
+from impactibility.analytics.targeting.ladder import Ladder
+from impactibility.analytics.targeting.search import Search
+from impactibility.analytics.targeting.teacher import predicted_risks
+from impactibility.analytics.targeting.vocabulary import vocabulary
+from impactibility.analytics.values import Floats
+
+MOST_PROTOCOLS = 12
+# With places for nearly everyone any list would do, so it is made for this share at most.
+_LARGEST_SHARE = 0.8
+Definition = Annotated[tuple[Clause, ...], Field(min_length=1, max_length=3)]
+
+
+class Optimised(Method):
+    """At most `protocols` subgroups, for places for `share` of the cohort.
+
+    `pinned` subgroups are served first, and count towards `protocols`. No other subgroup has all
+    the clauses of an `excluded` one, at any threshold; its patients may still qualify otherwise.
+    """
+
+    kind: str = "optimised"
+    title: ClassVar[str] = "Optimised subgroups"
+    by_subgroup: ClassVar[bool] = True
+
+    share: float = Field(default=0.2, ge=0, le=1)
+    protocols: int = Field(default=5, ge=1, le=MOST_PROTOCOLS)
+    conditions_only: bool = False
+    pinned: tuple[Definition, ...] = Field(default=(), max_length=MOST_PROTOCOLS)
+    excluded: tuple[Definition, ...] = Field(default=(), max_length=50)
+
+    def at(self, share: float) -> Self:
+        """To two figures, so that the list does not change with every place."""
+        return self.changed(share=float(f"{share:.2g}"))
+
+    def rounds(self, patients: int) -> int:
+        return 3 if patients <= 20_000 else 2 if patients <= 200_000 else 1
+
+    def fit(self, cohort: Cohort) -> SubgroupList:
+        return next(self.fit_each(cohort, [self.protocols]))
+
+    def fit_each(self, cohort: Cohort, counts: Iterable[int]) -> Iterator[SubgroupList]:
+        """The best list for each number of protocols, from one estimate of patients' risks."""
+        clauses = self._vocabulary(cohort)
+        risks = predicted_risks(cohort, clauses)
+        beam = self._beam(cohort, clauses, risks)
+        for count in counts:
+            if (slots := count - len(self.pinned)) < 0:
+                raise InputError(
+                    f"{len(self.pinned)} subgroups are pinned, but the team can run only {count}. "
+                    "Unpin some, or allow more protocols."
+                )
+            rules = Search(beam, slots).run().rules if beam and slots else ()
+            found = [_tidy(clauses[number] for number in rule) for rule in rules]
+            if not found and not self.pinned:
+                raise NotEstimable(
+                    f"No allowed subgroup of {FEWEST_PATIENTS} or more patients has a raised risk. "
+                    "Exclude fewer, or add predictors."
+                )
+            yield _with_risks([*self.pinned, *found], cohort, risks)
+
+    def _vocabulary(self, cohort: Cohort) -> list[Clause]:
+        cohort.require_both_outcomes()
+        if min(cohort.event_count, cohort.size - cohort.event_count) < FEWEST_EVENTS:
+            raise NotEstimable(
+                f"Optimising needs at least {FEWEST_EVENTS} patients with the outcome and as many "
+                "without. Widen the criteria or choose a commoner outcome."
+            )
+        if not (clauses := vocabulary(cohort, conditions_only=self.conditions_only)):
+            wanted = "condition" if self.conditions_only else "predictor"
+            raise NotEstimable(
+                f"No {wanted} varies among these patients, so none forms a subgroup."
+            )
+        return clauses
+
+    def _beam(self, cohort: Cohort, clauses: list[Clause], risks: Floats) -> Beam | None:
+        """For the patients and places that the pinned subgroups leave, if they leave any."""
+        rest = cohort
+        for definition in self.pinned:
+            rest = rest.subset(~cohort.where(*definition))
+        places = max(round(self.share * cohort.size), FEWEST_PATIENTS) - (cohort.size - rest.size)
+        if (places := min(places, int(_LARGEST_SHARE * rest.size))) < 1:
+            return None
+        ladder = Ladder.of(rest, clauses, risks[cohort.mask(rest.rows)], places)
+        return Beam(ladder, clauses, self.excluded) if ladder else None
+
+
+def _tidy(clauses: Iterable[Clause]) -> Definition:
+    """What patients have comes first, then thresholds, then what they lack."""
+    return tuple(sorted(clauses, key=lambda c: {"yes": 0, "in": 1, "no": 3}.get(c.test, 2)))
+
+
+def _with_risks(definitions: list[Definition], cohort: Cohort, risks: Floats) -> SubgroupList:
+    """A subgroup's risk is the model's mean for the patients that it adds. Their observed rate
+    would flatter it, since they were picked for being high."""
+    left, subgroups = cohort.rows, []
+
+    def mean(chosen: bits.Bits) -> float:
+        return float(np.mean(risks[cohort.mask(chosen)] if chosen.any() else risks))
+
+    for clauses in definitions:
+        held = cohort.where(*clauses)
+        subgroups.append(
+            Subgroup(clauses=clauses, risk=mean(added if (added := held & left).any() else held))
+        )
+        left = left & ~held
+    return SubgroupList(subgroups=tuple(subgroups), risk_otherwise=mean(left))

@@ -1,0 +1,70 @@
+"""A cohort in miniature, on which trying a subgroup costs the same at any size.
+
+Patients are sorted by risk and cut into narrow bands, each held in one 64-bit word. Everyone in a
+band counts for its mean risk, so a set's expected events are its popcounts times a vector.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from impactibility.analytics import bits
+from impactibility.analytics.bits import Bits
+from impactibility.analytics.clauses import Clause
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.values import Floats
+
+BANDS = 192
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """`held` has a row of words for each clause. For each band, `size` is what one of its bits
+    counts for, with all the places as 1, and `worth` its patients' risk, with 0 for the cohort's
+    mean and 1 for the mean of the patients that an individual model would enrol.
+    """
+
+    held: Bits
+    everyone: Bits
+    size: Floats
+    worth: Floats
+    places: int
+
+    @classmethod
+    def of(
+        cls, cohort: Cohort, clauses: Sequence[Clause], risks: Floats, places: int
+    ) -> "Ladder | None":
+        """None where the risks are all alike."""
+        order = np.argsort(-risks, kind="stable")
+        excess = risks[order] - risks.mean()
+        if (best := excess[:places].mean()) < 1e-9:
+            return None
+        # Bands widen, and are sampled more thinly, as they get further below the cut-off.
+        edges = np.geomspace(places, cohort.size + places, BANDS + 1) - places
+        edges = np.unique(edges.round().astype(int))
+        patients = np.diff(edges)[:, None]
+        sampled, slots = np.minimum(patients, 64), np.arange(64)
+        used = slots < sampled
+        ranks = edges[:-1, None] + ((slots + 0.5) * patients / sampled).astype(int)
+        rows, everyone = order[np.where(used, ranks, 0).ravel()], bits.pack(used.ravel())
+        held = np.stack([bits.pack(cohort.mask(cohort.where(c))[rows]) for c in clauses])
+        worth = np.add.reduceat(excess, edges[:-1]) / patients.ravel() / best
+        return cls(held & everyone, everyone, (patients / sampled).ravel() / places, worth, places)
+
+    def matching(self, rule: Sequence[int]) -> Bits:
+        """The patients for whom the clauses with these numbers all hold."""
+        return np.bitwise_and.reduce(self.held[list(rule)]) & self.everyone
+
+    def weigh(self, sets: Bits, *per_patient: Floats) -> np.ndarray:
+        """Each set's size, its worth, and its sum of each of `per_patient`, along the first axis."""
+        weights = np.array([self.size, *(self.size * each for each in (self.worth, *per_patient))])
+        counts = np.bitwise_count(sets).astype(np.float32).reshape(-1, len(self.size))
+        return (counts @ weights.T.astype(np.float32)).T.reshape(-1, *sets.shape[:-1])
+
+    @cached_property
+    def cut_off(self) -> float:
+        """The worth of the last patient that an individual model would enrol."""
+        above = np.cumsum(np.bitwise_count(self.everyone) * self.size)
+        return float(np.interp(1, above, self.worth))

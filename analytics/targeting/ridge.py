@@ -1,0 +1,90 @@
+"""Logistic regression in which each family of terms is shrunk as far as the data ask."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import expit
+
+from impactibility.analytics.models.regression import Likelihood
+from impactibility.analytics.values import Floats, Mask
+
+_MOST_STEPS = 30
+_LONGEST_STEP = 4
+
+
+@dataclass
+class Ridge:
+    """Grows a family at a time. `terms` has a row for each term and a column for each patient.
+
+    A family's coefficients have a normal prior, whose variance is re-estimated by MacKay's rule
+    with one made-up coefficient of the `usual` size, so that a small family cannot collapse.
+    """
+
+    events: Mask
+    terms: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.terms = np.empty((0, len(self.events)), dtype=np.float32)
+        self.coefficients = np.array([np.log(self.events.sum() / (~self.events).sum())])
+        # The intercept is a family of its own, and as good as free.
+        self._family, self._usual, self._precision = np.zeros(1, int), [1e3], np.array([1e-6])
+
+    def add(self, terms: np.ndarray, *, usual: float) -> None:
+        self.terms = np.concatenate([self.terms, terms], dtype=np.float32)
+        self.coefficients = np.append(self.coefficients, np.zeros(len(terms)))
+        self._family = np.append(self._family, np.full(len(terms), len(self._usual)))
+        self._usual.append(usual)
+        self._precision = np.append(self._precision, usual**-2)
+
+    def fit(self) -> None:
+        likelihood = Likelihood(self.terms.T, self.events, np.zeros(len(self.terms)))
+        for _ in range(_MOST_STEPS):
+            point = likelihood.plain(self.coefficients)
+            step = self._top(point.curvature, point.slope) - self.coefficients
+            reach = np.abs(logits(step, self.terms)).max()
+            self.coefficients = self.coefficients + step / max(1, reach / _LONGEST_STEP)
+            # Newton's error squares at each step, so after one this short it is negligible.
+            if reach < 0.5:
+                break
+
+    def _top(self, curvature: Floats, slope: Floats) -> Floats:
+        """The best coefficients and priors, where the likelihood is taken as quadratic."""
+        for _ in range(3):
+            penalty = self._precision[self._family]
+            self._covariance = np.linalg.inv(curvature + np.diag(penalty))
+            top = self._covariance @ (curvature @ self.coefficients + slope)
+            learnt, squares = (
+                np.bincount(self._family, each, len(self._usual))
+                for each in (1 - penalty * np.diag(self._covariance), top**2)
+            )
+            self._precision = (learnt + 1) / (squares + np.square(self._usual))
+        return top
+
+    def residuals(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each patient's outcome less their risk, and its variance."""
+        risks = expit(logits(self.coefficients, self.terms))
+        return self.events - risks, risks * (1 - risks)
+
+    def worth_adding(self, candidates: np.ndarray, *, z: float, most: int) -> list[int]:
+        """Forward selection by score tests, each allowing for the model and the earlier choices."""
+        residuals, variances = self.residuals()
+        weighted = candidates * variances
+        shared = np.column_stack([weighted.sum(axis=1), weighted @ self.terms.T])
+        spread = weighted @ candidates.T - shared @ self._covariance @ shared.T
+        spread += np.eye(len(spread))
+        scores, chosen = (candidates @ residuals).astype(float), []
+        for _ in range(most):
+            evidence = scores**2 / np.maximum(np.diag(spread), 1)
+            if evidence[best := int(evidence.argmax())] < z**2:
+                break
+            chosen.append(best)
+            overlap = spread[best] / spread[best, best]
+            scores, spread = (
+                scores - overlap * scores[best],
+                spread - np.outer(overlap, spread[best]),
+            )
+        return chosen
+
+
+def logits(coefficients: Floats, terms: np.ndarray) -> np.ndarray:
+    return np.float32(coefficients[0]) + coefficients[1:].astype(np.float32) @ terms

@@ -1,0 +1,128 @@
+"""The list whose first places hold the most expected events, by iterated swap search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from impactibility.analytics.bits import Bits
+from impactibility.analytics.progress import track
+from impactibility.analytics.targeting.beam import Beam, Rule, Score
+
+RESTARTS = 8
+# New patients never fill the subgroups exactly as these did, so a list is judged a little either
+# side of its capacity too.
+_CAPACITIES = np.array([0.95, 1, 1.05])
+_TINY = 1e-6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Rules in order of priority. `value` is the share of an individual model's gain over chance
+    that they keep, less the cost of their clauses."""
+
+    rules: tuple[Rule, ...]
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """For at most `slots` rules. Sizes and worths are in the ladder's units."""
+
+    beam: Beam
+    slots: int
+
+    def run(self) -> Plan:
+        """Each restart drops some of the best list's rules and refills it at another price."""
+        rng, price = np.random.default_rng(0), self.beam.ladder.cut_off
+        best = self._improve(self._fill([], price))
+        for restart in track(range(RESTARTS), "Searching for subgroups"):
+            keep = max(0, len(best.rules) - int(rng.integers(2, 5))) if restart else 0
+            kept = [best.rules[index] for index in rng.permutation(len(best.rules))[:keep]]
+            dearer = rng.uniform(-0.4, 0.8) if restart else 0.8
+            plan = self._improve(self._fill(kept, price + dearer * (1 - price)))
+            if plan.value > best.value + _TINY:
+                best = plan
+        return best
+
+    def plan(self, rules: list[Rule]) -> Plan:
+        """Order the rules, riskiest remainder first. Any that would get no place is dropped, and
+        any place left over goes by lottery."""
+        ladder, ordered, sizes, worths = self.beam.ladder, [], [0.0], [0.0]
+        sets = np.array([ladder.matching(rule) for rule in rules], dtype=np.uint64)
+        while len(ordered) < len(rules) and sizes[-1] < 1:
+            size, worth = ladder.weigh(sets)
+            first = int(np.where(size > 0, worth / (size + _TINY), -np.inf).argmax())
+            if not size[first]:
+                break
+            ordered.append(rules[first])
+            sizes.append(sizes[-1] + size[first])
+            worths.append(worths[-1] + worth[first])
+            sets = sets & ~sets[first]
+        gain = np.interp(_CAPACITIES, [*sizes, self._cohort], [*worths, 0]).mean()
+        return Plan(tuple(ordered), float(gain) - sum(map(self.beam.cost, ordered)))
+
+    def _fill(self, rules: list[Rule], price: float) -> list[Rule]:
+        """Add, one at a time, the rule whose new patients are worth most above the price."""
+        for _ in range(self.slots - len(rules)):
+            found = self.beam.best(self._left(rules), lambda n, worth: worth - price * n, price)
+            rules = rules + found[:1]
+        return rules
+
+    def _improve(self, rules: list[Rule]) -> Plan:
+        """Replace or drop each rule in turn, until none can be bettered."""
+        plan, price = self.plan(rules), self.beam.ladder.cut_off
+        slot = unchanged = 0
+        while unchanged < self.slots and plan not in self._settled:
+            slot, unchanged = (slot - 1) % self.slots, unchanged + 1
+            if slot > len(plan.rules):
+                continue
+            others = [*plan.rules[:slot], *plan.rules[slot + 1 :]]
+            old = plan.rules[slot] if slot < len(plan.rules) else ()
+            found = self.beam.best(self._left(others), self._scorer(others, old), price, old)
+            for trial in (others, *([*others, rule] for rule in found if rule != old)):
+                if (new := self.plan(trial)).value > plan.value + _TINY:
+                    plan, unchanged = new, 0
+        self._settled.add(plan)
+        return plan
+
+    def _scorer(self, others: list[Rule], old: Rule) -> Score:
+        """A quick estimate of `plan`'s value for many candidates at once. Patients beyond the
+        capacity come off the candidate or the weakest other rule, whichever loses less."""
+        ladder = self.beam.ladder
+        had_size, had_worth = ladder.weigh(ladder.everyone ^ self._left(others))
+        rest = [*others, old] if old else others
+        alone = (
+            ladder.weigh(ladder.matching(rule) & self._left([r for r in rest if r != rule]))
+            for rule in others
+        )
+        weakest, spare = min(((w / (n + _TINY), n) for n, w in alone), default=(0, 0))
+        capacities, price = _CAPACITIES.astype(np.float32)[:, None, None], ladder.cut_off
+
+        def score(size: np.ndarray, worth: np.ndarray) -> np.ndarray:
+            rate, total = worth / (size + _TINY), had_worth + worth
+            over = had_size + size - capacities
+            own, theirs = np.minimum(over, size), np.minimum(over, spare)
+            lost = np.minimum(
+                own * rate + (over - own) * max(weakest, price),
+                theirs * weakest + (over - theirs) * np.maximum(rate, weakest),
+            )
+            by_lottery = over * total / np.maximum(self._cohort - had_size - size, _TINY)
+            return total + np.where(over < 0, by_lottery, -lost).mean(axis=0)
+
+        return score
+
+    def _left(self, rules: list[Rule]) -> Bits:
+        left = self.beam.ladder.everyone
+        for rule in rules:
+            left = left & ~self.beam.ladder.matching(rule)
+        return left
+
+    @cached_property
+    def _cohort(self) -> float:
+        return float(self.beam.ladder.weigh(self.beam.ladder.everyone)[0])
+
+    @cached_property
+    def _settled(self) -> set[Plan]:
+        """Restarts often come back to a list that is already known to have no better neighbour."""
+        return set()
