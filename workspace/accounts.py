@@ -53,10 +53,26 @@ class User:
     def of(cls, row: Row[Any]) -> "User":
         return cls(row.id, row.name, Role[row.role], row.active)
 
+    @property
+    def works_cases(self) -> bool:
+        return self.active and self.role >= Role.CASE_MANAGER
+
+
+def require_case_worker(user: User) -> None:
+    if not user.works_cases:
+        raise InputError(f"{user.name} cannot own cases: the account is disabled, or a viewer's.")
+
 
 def fold(name: str) -> str:
     """Names that differ only in letter case or spacing are one name."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(f"Give a name of 1 to {LONGEST_NAME} printable characters.")
+    return name
 
 
 class Accounts:
@@ -151,9 +167,7 @@ def _by_name(connection: Connection, name: str) -> Row[Any] | None:
 
 
 def _add(connection: Connection, name: str, password_hash: str, role: Role) -> User:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise InputError(f"Give a name of 1 to {LONGEST_NAME} printable characters.")
+    name = checked_name(name)
     if _by_name(connection, name):
         raise InputError(f"There is already an account called '{name}'. Choose another name.")
     new = insert(users).values(

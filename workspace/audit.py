@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from sqlalchemy import Connection, insert
+import pandas as pd
+from sqlalchemy import Connection, func, insert, or_, select
 
 from impactibility.workspace.accounts import User
-from impactibility.workspace.database import Database, now
+from impactibility.workspace.database import Database, frame_of, now
 from impactibility.workspace.schema import audit_log
 
 Action = Literal[
@@ -30,6 +31,19 @@ class Audit:
     ) -> None:
         with self._database.write() as connection:
             log(connection, user, action, detail, dataset=dataset, patient_id=patient_id)
+
+    def entries(
+        self, search: str = "", *, start: int = 0, size: int | None = None
+    ) -> tuple[pd.DataFrame, int]:
+        """Newest first, and how many there are in all. Every word of `search` must appear."""
+        texts = audit_log.c["who", "action", "detail", "dataset", "patient_id"]
+        found = select(audit_log.c.at, texts)
+        for word in search[:200].split()[:5]:
+            found = found.where(or_(*(text.contains(word, autoescape=True) for text in texts)))
+        newest = found.order_by(audit_log.c.id.desc()).offset(start).limit(size)
+        counted = found.with_only_columns(func.count()).select_from(audit_log)
+        with self._database.read() as connection:
+            return frame_of(connection, newest), connection.execute(counted).scalar_one()
 
 
 def log(

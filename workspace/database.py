@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
 
-from sqlalchemy import URL, Connection, create_engine, event
+import pandas as pd
+from sqlalchemy import URL, Connection, Executable, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from impactibility.analytics.errors import InputError
@@ -35,9 +36,18 @@ class NotSaved(InputError):
     """A change that could not be written. Everything before it is intact."""
 
 
+class Conflict(InputError):
+    """Someone else changed the same thing after this person's page was drawn."""
+
+
 def now() -> datetime:
     """UTC to the second, without a zone, as every stored time is."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+def frame_of(connection: Connection, query: Executable) -> pd.DataFrame:
+    result = connection.execute(query)
+    return pd.DataFrame(list(map(tuple, result.all())), columns=list(result.keys()))
 
 
 class Database:
@@ -77,6 +87,11 @@ class Database:
             if why := _WHY_NOT_SAVED.get(primary_code):
                 raise NotSaved(f"Not saved: {why}, then try again.") from error
             raise
+
+    def flush(self) -> None:
+        """Empty the write-ahead log, which still holds what has just been deleted."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

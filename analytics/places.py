@@ -1,0 +1,43 @@
+"""Handing out a programme's places."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import StrEnum
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Status(StrEnum):
+    TO_CONTACT = "to_contact"
+    ENROLLED = "enrolled"
+    DECLINED = "declined"
+    UNSUITABLE = "unsuitable"
+    DISCHARGED = "discharged"
+    DIED = "died"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+# An open case holds a place.
+OPEN = (Status.TO_CONTACT, Status.ENROLLED)
+
+
+def take_turns(
+    queue: Iterable[tuple[T, str, bool]], quotas: Mapping[str, int], taken: Mapping[str, int]
+) -> Iterator[T]:
+    """Walk a queue of (patient, pool, held back) until the places are full.
+
+    A pool is an area or group with its own quota, of which `taken` are in use. A held-back patient
+    has their turn but takes no place, so both arms of a lottery come from one stretch of queue.
+    """
+    free = {pool: quota - taken.get(pool, 0) for pool, quota in quotas.items()}
+    left = sum(quotas.values()) - sum(taken.values())
+    for patient, pool, held_back in queue:
+        if left <= 0:
+            return
+        if free.get(pool, 0) > 0:
+            yield patient
+            free[pool] -= not held_back
+            left -= not held_back

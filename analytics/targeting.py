@@ -1,0 +1,127 @@
+"""A frozen way of choosing patients, which needs no outcome and is never refitted."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.allocation import Allocation, allocate
+from impactibility.analytics.capacity import Capacity
+from impactibility.analytics.clauses import Clause
+from impactibility.analytics.cohort import Cohort, Selection, build_cohort
+from impactibility.analytics.drift import Summary, drift, summarise
+from impactibility.analytics.enrolment import TieBreak, enrolment_list, queue
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.groups import groups_of
+from impactibility.analytics.rankings import AnyRanking
+from impactibility.analytics.rankings.base import Ranking, SubgroupList
+from impactibility.analytics.rankings.published import Published
+from impactibility.analytics.table import PatientTable
+from impactibility.analytics.values import Counts, Mask, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """A cohort's row numbers in the order that places are offered, and each pool's places."""
+
+    rows: Counts
+    pools: np.ndarray
+    quotas: dict[str, int]
+
+
+class Targeting(Value):
+    """`ranking` decides who comes first and `grouping` whose list they join."""
+
+    criteria: tuple[Clause, ...]
+    ranking: AnyRanking
+    grouping: SubgroupList
+    subgroup_names: tuple[str, ...]
+    capacity: Capacity
+    tie_break: TieBreak
+    allocation: Allocation
+    columns: tuple[str, ...]
+    baseline: tuple[Summary, ...]
+
+    @classmethod
+    def freeze(
+        cls,
+        cohort: Cohort,
+        ranking: Ranking,
+        *,
+        criteria: tuple[Clause, ...],
+        capacity: Capacity,
+        tie_break: TieBreak,
+        allocation: Allocation,
+    ) -> Self:
+        table, grouping = cohort.table, _grouping(cohort, ranking)
+        # What happened after the index date is not known for the patients to come.
+        later = table.named("outcome", "follow_up")
+        columns = tuple(dict.fromkeys(cohort.conditions + cohort.predictors + table.named("score")))
+        return cls(
+            criteria=tuple(each for each in criteria if table.find(each.column) not in later),
+            ranking=ranking,
+            grouping=grouping,
+            subgroup_names=tuple(grouping.names(cohort)),
+            capacity=capacity,
+            tie_break=tie_break,
+            allocation=allocation,
+            columns=columns,
+            baseline=summarise(cohort, columns),
+        )
+
+    def cohort(self, table: PatientTable) -> Cohort:
+        return build_cohort(table, Selection(criteria=self.criteria), scoring=True)
+
+    def queue(self, cohort: Cohort, eligible: Mask) -> Queue:
+        places = self.capacity.amount
+        if self.capacity.unit == "share":
+            places = places * cohort.size + 0.5
+        rows = queue(cohort, self.ranking, self.tie_break)
+        rows = rows[eligible[rows]]
+        pools = self.pools(cohort)
+        if self.allocation.by is None:
+            return Queue(rows, pools[rows], {"": int(places)})
+        placed = pd.Series(pools[allocate(cohort, rows, int(places), self.allocation)])
+        return Queue(rows, pools[rows], placed.value_counts().to_dict())
+
+    def pools(self, cohort: Cohort) -> np.ndarray:
+        if self.allocation.by is None:
+            return np.full(cohort.size, "", dtype=object)
+        return np.asarray(groups_of(cohort, self.allocation.by), dtype=object)
+
+    def explain(self, cohort: Cohort, rows: Counts) -> pd.DataFrame:
+        """`patient_id, subgroup, risk, reason` for these row numbers, with subgroups by name."""
+        names = pd.array(self.subgroup_names, dtype="str")
+        subgroups = names.take(self.grouping.position(cohort)[rows])
+        return enrolment_list(cohort, self.ranking, rows).assign(subgroup=subgroups)
+
+    def unmet(self, table: PatientTable, rows: Counts) -> np.ndarray:
+        """For these row numbers of the table, the first criterion each fails, or nothing."""
+        unmet = np.full(len(rows), "", dtype=object)
+        for clause in reversed(self.criteria):
+            values = table.frame[table.find(clause.column)].take(rows)
+            unmet[~clause.holds(values)] = clause.describe(table.labels)
+        return unmet
+
+    def warnings(self, cohort: Cohort) -> list[str]:
+        """How these patients differ from those that the ranking was fitted on."""
+        present, lacking = [], []
+        for name in self.columns:
+            try:
+                cohort.table.find(name)
+                present.append(name)
+            except InputError:
+                lacking.append(name)
+        lacks = [f"The extract has no column for {', '.join(lacking)}."] if lacking else []
+        return lacks + drift(self.baseline, summarise(cohort, present), cohort.labels)
+
+
+def _grouping(cohort: Cohort, ranking: Ranking) -> SubgroupList:
+    """An individual score has no subgroups, so its patients go by their riskiest condition."""
+    if isinstance(ranking, SubgroupList):
+        return ranking
+    with suppress(NotEstimable):
+        return Published().fit(cohort)
+    return SubgroupList(subgroups=(), risk_otherwise=0)

@@ -1,0 +1,144 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import Status
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.cards import open_card
+from impactibility.workspace.casework import Done
+from impactibility.workspace.database import Conflict
+from impactibility.workspace.tool_kits import ToolKit, save_kit
+from impactibility.workspace.worklist import UNASSIGNED, Filter
+
+from casework_support import BOSS, EVERY_STATUS, patients
+
+KIDNEY = "Chronic kidney disease"
+
+
+def test_cases_are_dealt_evenly_or_one_at_a_time(running):
+    first, second = running.hire("First"), running.hire("Second")
+    running.assign(Filter(subgroup=KIDNEY), first, second)
+    assert running.cases().owner.tolist() == ["First", "Second"] * 5 + ["", ""]
+    running.assign(running.cases(Filter(owner=UNASSIGNED)).id.tolist()[:1], second)
+    assert running.cases().owner.value_counts().to_dict() == {"Second": 6, "First": 5, "": 1}
+    with pytest.raises(InputError, match="cannot own cases"):
+        running.assign(Filter(), running.hire("Onlooker", Role.VIEWER))
+
+
+def test_a_case_manager_reaches_only_their_own_cases(running):
+    mine, theirs = running.case("K00"), running.case("K01")
+    manager, other = running.hire("Manager"), running.hire("Other")
+    running.assign([mine], manager)
+    running.assign([theirs], other)
+    worklist, work = running.worklist(manager), running.work(manager)
+    assert worklist.export(EVERY_STATUS).patient_id.tolist() == ["K00"]
+    assert worklist.page(Filter(owner=other.id))[1] == worklist.page(Filter(search="K01"))[1] == 0
+    assert worklist.summary().cases.sum() == 1 and worklist.next_in_line(5).empty
+    for attempt in (
+        lambda: open_card(worklist, theirs),
+        lambda: work.add_note(theirs, "Hello"),
+        lambda: work.tick(theirs, "Book the next review", True),
+        lambda: work.set_status([theirs], Status.DIED, seen=10**9),
+        lambda: work.assign([mine], [other], seen=10**9),
+    ):
+        with pytest.raises(InputError):
+            attempt()
+    assert running.worklist(replace(manager, role=Role.VIEWER)).export(EVERY_STATUS).empty
+
+
+def test_a_freed_place_goes_to_the_next_in_line(running):
+    manager, lead = running.hire("Manager"), running.hire("Lead")
+    running.assign(Filter(), manager)
+    first, second = running.worklist().next_in_line(2).patient_id
+    assert running.set_status("K00", Status.ENROLLED, manager) == Done(1)
+    assert running.set_status("K01", Status.DECLINED, manager) == Done(1, refilled=1)
+    save_kit(running.database, running.version().programme, ToolKit("COPD", owner_id=lead.id), BOSS)
+    running.set_status("K02", Status.UNSUITABLE, manager)
+    assert running.cases().owner[[first, second]].tolist() == ["Manager", "Lead"]
+    assert len(running.open_ids()) == 12
+
+
+def test_two_people_never_overwrite_each_other_silently(running):
+    manager, case = running.hire("Manager"), running.case("K00")
+    running.assign([case], manager)
+    seen = open_card(running.worklist(), case).seen
+    running.work(manager).add_note(case, "A note clashes with nothing")
+    running.work(manager).set_status([case], Status.ENROLLED, seen=seen)
+    with pytest.raises(Conflict, match=r"Manager changed this .*Enrolled"):
+        running.work().set_status([case], Status.UNSUITABLE, seen=seen)
+    bulk = running.work().set_status(Filter(subgroup=KIDNEY), Status.DISCHARGED, seen=seen)
+    assert (bulk.changed, bulk.skipped) == (9, 1)
+    assert running.cases().status["K00"] == "enrolled"
+    running.work().assign([case], [], seen=seen)
+    with pytest.raises(Conflict):
+        running.work().assign([case], [manager], seen=seen)
+
+
+def test_of_changes_made_at_once_one_wins_and_every_note_is_kept(running):
+    case, work, seen = running.case("K00"), running.work(), running.worklist().latest_change()
+
+    def act(status):
+        work.add_note(case, status.label)
+        try:
+            return work.set_status([case], status, seen=seen).changed
+        except Conflict:
+            return 0
+
+    with ThreadPoolExecutor(5) as pool:
+        assert sum(pool.map(act, list(Status)[1:])) == 1
+    assert sum(entry.kind == "note" for entry in open_card(running.worklist(), case).history) == 5
+    assert len(running.open_ids()) == 12
+
+
+def test_only_an_analyst_reopens_what_an_extract_closed(running):
+    manager = running.hire("Manager")
+    running.assign(Filter(), manager)
+    running.refresh(patients().assign(died=lambda frame: frame.index.isin(["K00", "K01"])))
+    with pytest.raises(InputError, match="ask an analyst"):
+        running.set_status("K00", Status.ENROLLED, manager)
+    with pytest.raises(InputError, match="one at a time"):
+        running.work().set_status(EVERY_STATUS, Status.ENROLLED, seen=10**9)
+    running.set_status("K00", Status.ENROLLED)
+    running.refresh(patients())
+    assert running.cases().status[["K00", "K01"]].tolist() == ["enrolled", "died"]
+
+
+def test_a_tool_kit_is_the_checklist_on_its_subgroup_s_cards(running):
+    programme, case = running.version().programme, running.case("K00")
+    save_kit(running.database, programme, ToolKit(KIDNEY, ("Bloods", " ", "Diet")), BOSS)
+    with pytest.raises(Conflict):
+        save_kit(running.database, programme, ToolKit(KIDNEY, ("Something else",)), BOSS)
+    running.work().tick(case, "Diet", True)
+    save_kit(running.database, programme, ToolKit(KIDNEY, ("Diet", "Weight"), revision=1), BOSS)
+    assert open_card(running.worklist(), case).steps == {"Diet": True, "Weight": False}
+    with pytest.raises(Conflict):
+        running.work().tick(case, "Bloods", True)
+
+
+def test_a_search_is_only_ever_text(team):
+    team.freeze(capacity="30")
+    names = [f"Patient {patient}x" for patient in range(28)]
+    team.refresh(patients().assign(name=["Łukasz Test", "Test O'Brien", *names]))
+    wanted = {"k03": 1, "łukasz": 1, "o'brien k0": 1, "%": 0, "_": 0, "' OR 1=1 --": 0}
+    assert {text: team.worklist().page(Filter(search=text))[1] for text in wanted} == wanted
+
+
+def test_pages_of_a_sorted_list_cover_it_once(running):
+    pages = [running.worklist().page(Filter(), start=at, size=5, sort="risk") for at in (0, 5, 10)]
+    assert [total for _, total in pages] == [12, 12, 12]
+    listed = [patient for rows, _ in pages for patient in rows.patient_id]
+    assert len(set(listed)) == 12 and {patient[0] for patient in listed[:2]} == {"C"}
+
+
+def test_the_audit_log_names_who_viewed_changed_and_exported(running):
+    manager, case = running.hire("Manager"), running.case("K00")
+    running.assign([case], manager)
+    open_card(running.worklist(manager), case)
+    running.work(manager).add_note(case, "Something private")
+    running.worklist(manager).export(Filter(search="K00"))
+    entries, _ = running.workspace.audit.entries("Manager")
+    assert entries.action.tolist() == ["exported", "changed", "viewed"]
+    assert entries.patient_id.tolist() == ["", "K00", "K00"]
+    assert running.workspace.audit.entries("private")[1] == 0

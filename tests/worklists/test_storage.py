@@ -1,0 +1,171 @@
+import subprocess
+import sys
+from zipfile import ZipFile
+
+import pytest
+from alembic import command
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine, event
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import Status
+from impactibility.workspace import schema
+from impactibility.workspace.accounts import Accounts, Role
+from impactibility.workspace.backup import back_up, restore
+from impactibility.workspace.cards import open_card
+from impactibility.workspace.database import FILE_NAME, Database, NotSaved
+from impactibility.workspace.erasure import consequences, delete_dataset, delete_policy
+from impactibility.workspace.policies import Policies
+
+from casework_support import BOSS, Team, patients
+
+
+def test_the_migrations_lead_to_the_schema(team):
+    with team.database.read() as connection:
+        context = MigrationContext.configure(connection)
+        assert context.get_current_revision() == schema.REVISION
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_an_older_database_is_upgraded_and_a_newer_one_refused(tmp_path):
+    with create_engine(f"sqlite:///{tmp_path / FILE_NAME}").begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "impactibility.workspace:migrations")
+        command.upgrade(config, "0001")
+        connection.exec_driver_sql("INSERT INTO users VALUES (1, 'Old', 'old', '', 'OWNER', 1)")
+    database = Database(tmp_path)
+    assert Accounts(database).has_owner() and Policies(database).all() == []
+    with database.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(InputError, match="newer release"):
+        Database(tmp_path)
+
+
+def test_processes_may_open_a_new_workspace_at_once(tmp_path):
+    script = (
+        "import sys, pathlib, alembic.command; import impactibility.workspace.database as d;"
+        "print(flush=True); input(); d.Database(pathlib.Path(sys.argv[1]))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    racers = [subprocess.Popen([sys.executable, "-c", script, tmp_path], **pipes) for _ in range(3)]
+    for racer in racers:
+        racer.stdout.readline()
+    for racer in racers:
+        racer.stdin.write(b"\n")
+    assert [racer.wait() for racer in racers] == [0, 0, 0]
+
+
+def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
+    case, work, acknowledged = running.case("K00"), running.work(), []
+
+    def fill_disk(connection, *_):
+        connection.execute(f"PRAGMA max_page_count = {pages + 12}")
+
+    with running.database.read() as connection:
+        pages = connection.exec_driver_sql("PRAGMA page_count").scalar()
+    event.listen(running.database.engine, "checkout", fill_disk)
+    with pytest.raises(NotSaved, match="full"):
+        for number in range(100):
+            work.add_note(case, note := f"{number} " + "x" * 5000)
+            acknowledged.append(note)
+    before = running.dump(without=())
+    with pytest.raises(NotSaved):
+        running.refresh(patients(300))
+    assert running.dump(without=()) == before
+
+    with_space = Team(running.folder)
+    with_space.work().add_note(case, "Space again")
+    notes = [e.text for e in open_card(with_space.worklist(), case).history if e.kind == "note"]
+    assert acknowledged and notes[::-1] == [*acknowledged, "Space again"]
+
+
+def stored_files(root):
+    files = (file for file in (root / "datasets").rglob("*") if file.is_file())
+    return {file.relative_to(root): file.read_bytes() for file in files}
+
+
+def test_a_restored_backup_equals_the_original(running, tmp_path):
+    running.assign([running.case("K00")], running.hire("Manager"))
+    running.work().add_note(running.case("K00"), "Still in the write-ahead log")
+    back_up(running.database, tmp_path / "backup.zip")
+    restore(tmp_path / "backup.zip", tmp_path / "elsewhere" / "workspace")
+    copy = Team(tmp_path / "elsewhere")
+    assert copy.dump(without=()) == running.dump(without=())
+    assert stored_files(copy.workspace.root) == stored_files(running.workspace.root) != {}
+    assert (tmp_path / "backup.zip").stat().st_mode & 0o777 == 0o600
+
+
+def test_neither_backup_nor_restore_overwrites_anything(running, tmp_path):
+    back_up(running.database, tmp_path / "backup.zip")
+    with pytest.raises(InputError, match="already exists"):
+        back_up(running.database, tmp_path / "backup.zip")
+    with pytest.raises(InputError, match="not empty"):
+        restore(tmp_path / "backup.zip", running.workspace.root)
+
+
+@pytest.mark.parametrize("damage", ["cut short", "one byte"])
+def test_a_damaged_backup_restores_nothing(running, tmp_path, damage):
+    back_up(running.database, backup := tmp_path / "backup.zip")
+    content = bytearray(backup.read_bytes())
+    content[500] ^= 0xFF
+    backup.write_bytes(content if damage == "one byte" else backup.read_bytes()[:-100])
+    with pytest.raises(InputError, match="damaged"):
+        restore(backup, tmp_path / "new")
+    assert not any((tmp_path / "new").iterdir())
+
+
+def test_a_backup_brings_in_no_cache(running, tmp_path):
+    back_up(running.database, backup := tmp_path / "backup.zip")
+    with ZipFile(backup, "a") as archive:
+        archive.writestr("cache/cache.db", "")
+        archive.writestr("../cache/cache.db", "")
+    restore(backup, tmp_path / "new")
+    assert not list((tmp_path / "new").rglob("cache*"))
+
+
+def traces(root, text):
+    return [f.name for f in root.rglob("*") if f.is_file() and text.encode() in f.read_bytes()]
+
+
+def test_deleting_a_dataset_leaves_no_trace_of_its_patients(team):
+    workspace = team.workspace
+    team.freeze()
+    team.refresh(patients().rename(index=lambda patient: f"Secret-{patient}"))
+    extract = workspace.datasets.all()[0].id
+    team.work().add_note(team.case("Secret-K00"), "Secret note")
+    workspace.cache.result(extract, ("result",), lambda: "Secret result")
+    assert traces(workspace.root, "Secret")
+    assert {"Cases: 12", "Notes on those cases: 1"} <= set(consequences(workspace, extract))
+    with pytest.raises(InputError, match="Only an owner"):
+        delete_dataset(workspace, extract, team.hire("Analyst", Role.ANALYST))
+    delete_dataset(workspace, extract, BOSS)
+    assert traces(workspace.root, "Secret") == []
+    assert not workspace.datasets.folder(extract).exists() and team.version().number == 1
+
+
+def test_deleting_last_month_s_extract_keeps_this_month_s_cases(running):
+    last_month = running.workspace.datasets.all()[0].id
+    running.work().add_note(running.case("K00"), "Keep me")
+    running.set_status("K01", Status.DECLINED)
+    running.refresh(patients().drop("K09"))
+    delete_dataset(running.workspace, last_month, BOSS)
+    assert "K09" not in running.cases().index and running.cases().status["K01"] == "declined"
+    assert open_card(running.worklist(), running.case("K00")).history[0].text == "Keep me"
+
+
+@pytest.mark.parametrize("through", ["its dataset", "itself"])
+def test_a_deleted_policy_takes_its_cases_but_not_who_declined(running, through):
+    running.set_status("K01", Status.DECLINED)
+    version = running.version()
+    if through == "itself":
+        delete_policy(running.database, version.programme, BOSS)
+    else:
+        assert "whole policy 'Heart'" in consequences(running.workspace, version.policy.dataset)[1]
+        delete_dataset(running.workspace, version.policy.dataset, BOSS)
+    left = {table for table, rows in running.dump().items() if rows}
+    assert left == {"alembic_version", "sqlite_sequence", "exclusions"}
+    running.freeze()
+    running.refresh(patients())
+    assert "K01" not in running.open_ids()

@@ -1,0 +1,75 @@
+"""A workspace as one zip file, and back."""
+
+import shutil
+import sqlite3
+import zlib
+from contextlib import closing
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from impactibility.analytics.errors import InputError
+from impactibility.workspace.database import FILE_NAME, Database
+from impactibility.workspace.files import replacing
+
+# The zip's comment, which says what it is and in which format.
+_MARK = b"impactibility backup 1"
+# The cache can be worked out again, and holds pickles, which a backup must never bring in.
+_NOT_KEPT = ("cache", "trials", "uploads", f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+
+
+def back_up(database: Database, target: Path) -> None:
+    """Safe while the server runs: the database is copied as it stood at one moment."""
+    root = database.path.parent
+    if target.exists():
+        raise InputError(f"{target} already exists. Give a new name, such as one with the date.")
+    if target.resolve().is_relative_to(root):
+        raise InputError("Write the backup outside the workspace, so that it outlives it.")
+    with TemporaryDirectory(dir=root, prefix=".") as scratch, replacing(target) as draft:
+        snapshot = Path(scratch, FILE_NAME)
+        with (
+            closing(sqlite3.connect(database.path)) as live,
+            closing(sqlite3.connect(snapshot)) as copy,
+        ):
+            live.backup(copy)
+        draft.touch(mode=0o600)
+        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+            archive.comment = _MARK
+            archive.write(snapshot, FILE_NAME)
+            for file in sorted(root.rglob("*")):
+                name = file.relative_to(root)
+                if _is_kept(name) and file.is_file() and file != database.path:
+                    archive.write(file, name, ZIP_STORED if file.suffix == ".parquet" else None)
+
+
+def restore(source: Path, root: Path) -> None:
+    """Into a new or empty folder only, so that a restore can never destroy newer work."""
+    if root.exists() and any(root.iterdir()):
+        raise InputError(
+            f"{root} is not empty, and a restore overwrites nothing. "
+            "Move it aside, or name a new folder with --workspace."
+        )
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=root, prefix=".") as scratch:
+        _unpack(source, Path(scratch))
+        # This refuses a backup from a newer release, and upgrades one from an older.
+        Database(Path(scratch)).close()
+        for part in Path(scratch).iterdir():
+            shutil.move(part, root)
+
+
+def _unpack(source: Path, folder: Path) -> None:
+    try:
+        with ZipFile(source) as archive:
+            if archive.comment != _MARK or FILE_NAME not in archive.namelist():
+                raise InputError(f"{source} is not a backup that this release can read.")
+            archive.extractall(folder, [n for n in archive.namelist() if _is_kept(PurePath(n))])
+    except (BadZipFile, zlib.error, EOFError):
+        raise InputError(f"{source} is damaged or is not a backup. Nothing was restored.") from None
+    (folder / FILE_NAME).chmod(0o600)
+
+
+def _is_kept(name: PurePath) -> bool:
+    """Names that start with a dot are drafts."""
+    is_draft = any(part.startswith(".") for part in name.parts)
+    return not name.is_absolute() and not is_draft and name.parts[0].lower() not in _NOT_KEPT

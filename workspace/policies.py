@@ -1,0 +1,200 @@
+"""Policies: scenarios frozen under a name and a version. A version never changes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, Self
+from urllib.parse import urlencode
+
+from sqlalchemy import Connection, Row, insert, select, update
+
+from impactibility.analytics.capacity import Capacity
+from impactibility.analytics.comparison import Holdback
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.targeting import Targeting
+from impactibility.analytics.values import Value
+from impactibility.records.mapping import Mapping
+from impactibility.records.results import StudyTable
+from impactibility.records.study import Study
+from impactibility.workspace.accounts import User, checked_name, fold
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.audit import log
+from impactibility.workspace.database import Database, now
+from impactibility.workspace.schema import policies, programmes
+
+MOST_PLACES = 500_000
+
+
+class Policy(Value):
+    """All that is needed to choose patients from a new extract, and where it came from.
+
+    `study` is there if it was fitted on routine records. `scenario` is the URL's query.
+    """
+
+    format: Literal[1] = 1
+    dataset: str
+    dataset_name: str
+    synthetic: bool
+    scenario: str
+    study: Study | None
+    mapping: Mapping | None = None
+    patients: int
+    outcome: str
+    method: str
+    targeting: Targeting
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        scenario, table, cohort = analysis.scenario, analysis.table, analysis.cohort
+        if not 0 < analysis.places <= MOST_PLACES:
+            raise InputError(f"A policy needs 1 to {MOST_PLACES:,} places. Change the capacity.")
+        # A budget or a target cannot be worked out again without outcomes.
+        fixed = Capacity(unit="places", amount=analysis.places)
+        return cls(
+            dataset=analysis.dataset.id,
+            dataset_name=analysis.dataset.name,
+            synthetic=analysis.dataset.synthetic,
+            scenario=urlencode(scenario.to_query()),
+            study=_self_contained(table.study) if isinstance(table, StudyTable) else None,
+            patients=cohort.size,
+            outcome=analysis.outcome_name,
+            method=scenario.method.describe(cohort),
+            targeting=Targeting.freeze(
+                cohort,
+                analysis.ranking,
+                criteria=scenario.selection.criteria,
+                capacity=scenario.capacity if scenario.capacity.unit == "share" else fixed,
+                tie_break=scenario.tie_break,
+                allocation=scenario.allocation,
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class Programme:
+    """A policy's name, and what lasts from one version to the next."""
+
+    id: int
+    name: str
+    synthetic: bool
+    holdback: Holdback
+    lottery_open: bool
+    quotas: dict[str, int]
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Programme":
+        holdback = Holdback.model_validate(row.holdback)
+        return cls(row.id, row.name, row.synthetic, holdback, row.lottery_open, row.quotas)
+
+    @classmethod
+    def read(cls, connection: Connection, programme_id: int) -> "Programme":
+        if row := connection.execute(programmes.select().filter_by(id=programme_id)).first():
+            return cls.of(row)
+        raise InputError("That policy no longer exists. Reload the page.")
+
+    @property
+    def places(self) -> int:
+        return sum(self.quotas.values())
+
+
+@dataclass(frozen=True)
+class Version:
+    programme: Programme
+    number: int
+    author: str
+    created: datetime
+    policy: Policy
+
+    def __str__(self) -> str:
+        return f"{self.programme.name}, version {self.number}"
+
+
+class Policies:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Programme]:
+        with self._database.read() as connection:
+            rows = connection.execute(programmes.select().order_by(programmes.c.id.desc()))
+            return list(map(Programme.of, rows))
+
+    def named(self, name: str) -> Programme:
+        known = self.all()
+        for programme in known:
+            if fold(programme.name) == fold(name):
+                return programme
+        names = ", ".join(f"'{programme.name}'" for programme in known)
+        advice = f"The policies are {names}." if known else "Freeze one first."
+        raise InputError(f"There is no policy called '{name}'. {advice}")
+
+    def versions(self, programme: Programme) -> list[Version]:
+        """Newest first."""
+        stored = policies.select().filter_by(programme_id=programme.id)
+        with self._database.read() as connection:
+            rows = connection.execute(stored.order_by(policies.c.version.desc())).all()
+        return [_version(programme, row) for row in rows]
+
+    def version(self, programme: Programme, number: int | None = None) -> Version:
+        """By default, the newest."""
+        for version in self.versions(programme):
+            if number in (None, version.number):
+                return version
+        raise InputError(f"'{programme.name}' has no version {number}.")
+
+    def freeze(self, name: str, policy: Policy, author: User, *, holdback: float = 0) -> Version:
+        """Add the next version under this name. `holdback` starts a lottery, with version 1."""
+        definition = policy.model_dump_json()
+        with self._database.write() as connection:
+            programme = _find_or_start(connection, checked_name(name), policy, holdback)
+            versions = policies.select().filter_by(programme_id=programme.id)
+            newest = connection.execute(versions.order_by(policies.c.version.desc())).first()
+            if newest and newest.definition == definition:
+                return _version(programme, newest)
+            counted = update(programmes).values(last_version=programmes.c.last_version + 1)
+            counted = counted.filter_by(id=programme.id)
+            new = insert(policies).values(
+                programme_id=programme.id,
+                version=connection.scalar(counted.returning(programmes.c.last_version)),
+                created=now(),
+                author=author.name,
+                dataset=policy.dataset,
+                definition=definition,
+            )
+            version = _version(programme, connection.execute(new.returning(policies)).one())
+            log(connection, author, "changed", f"Froze {version}", dataset=policy.dataset)
+        return version
+
+
+def _self_contained(study: Study) -> Study:
+    """With its own copy of each code list, so that a later release's lists change nothing."""
+    return study.changed(code_lists={name: study.lists[name] for name in study.lists_used})
+
+
+def _version(programme: Programme, row: Row[Any]) -> Version:
+    policy = Policy.model_validate_json(row.definition)
+    return Version(programme, row.version, row.author, row.created, policy)
+
+
+def _find_or_start(connection: Connection, name: str, policy: Policy, holdback: float) -> Programme:
+    if not 0 <= holdback <= 0.5:
+        raise InputError("Hold back between 0% and 50% of patients.")
+    row = connection.execute(select(programmes).filter_by(folded_name=fold(name))).first()
+    if row is None:
+        new = insert(programmes).values(
+            name=name,
+            folded_name=fold(name),
+            synthetic=policy.synthetic,
+            holdback=Holdback.draw(holdback).model_dump(),
+            lottery_open=holdback > 0,
+            quotas={},
+            last_version=0,
+        )
+        return Programme.of(connection.execute(new.returning(programmes)).one())
+    programme = Programme.of(row)
+    if programme.synthetic != policy.synthetic:
+        raise InputError(f"'{name}' cannot mix synthetic and real patients. Choose another name.")
+    if holdback not in (0, programme.holdback.share):
+        raise InputError(
+            f"The comparison group of '{name}' was settled by its first version. "
+            "Leave it out, or choose another name."
+        )
+    return programme

@@ -1,0 +1,65 @@
+"""What a patient's card and an exported list say about them, in plain words."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.table import PatientTable
+from impactibility.records.headers import name_key
+
+SEPARATOR = "; "
+MOST_DETAILS = 30
+_NAME_PARTS = ("(patient|member|full)?name", "(first|given|fore)name", "(last|family|sur)name")
+
+
+def profiles(table: PatientTable, rows: np.ndarray) -> pd.DataFrame:
+    """`name, conditions, gaps, details` for these row numbers. `details` is a JSON object."""
+    frame = table.frame.take(rows).reset_index(drop=True)
+    conditions = table.named("condition")
+    gaps = [name for name in conditions if name.lower().endswith("_gap")]
+    names = _name_columns(table)
+    shown = table.named("attribute", "score")
+    details = [name for name in shown if name not in names]
+    return pd.DataFrame(
+        {
+            "name": _full_name(frame[names]),
+            "conditions": _held(frame, [n for n in conditions if n not in gaps], table.labels),
+            "gaps": _held(frame, gaps, table.labels),
+            "details": _as_json(frame[details[:MOST_DETAILS]], table.labels),
+        }
+    )
+
+
+def _name_columns(table: PatientTable) -> list[str]:
+    """A column with the whole name, else those with its parts."""
+    whole, first, last = (
+        [name for name in table.named("attribute") if re.fullmatch(part, name_key(name))]
+        for part in _NAME_PARTS
+    )
+    return whole[:1] or first[:1] + last[:1]
+
+
+def _full_name(parts: pd.DataFrame) -> pd.Series:
+    name = pd.Series("", index=parts.index, dtype="str")
+    for column in parts:
+        name += " " + parts[column].astype("str").fillna("")
+    return name.str.strip()
+
+
+def _held(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> list[str]:
+    patients, held = np.nonzero(frame[list(columns)].to_numpy(bool))
+    names = np.array([labels[name] for name in columns], dtype=object)[held].tolist()
+    ends = np.searchsorted(patients, np.arange(len(frame) + 1)).tolist()
+    return [SEPARATOR.join(names[ends[row] : ends[row + 1]]) for row in range(len(frame))]
+
+
+def _as_json(details: pd.DataFrame, labels: dict[str, str]) -> list[str]:
+    if details.empty:
+        return ["{}"] * len(details)
+    dates = details.select_dtypes("datetime")
+    details = details.assign(**{name: dates[name].dt.strftime("%Y-%m-%d") for name in dates})
+    titles = pd.Index([labels[name] for name in details])
+    details.columns = titles.where(~titles.duplicated(keep=False), details.columns)
+    return details.to_json(orient="records", lines=True).splitlines()

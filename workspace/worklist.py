@@ -1,0 +1,174 @@
+"""Reading a policy's lists as one person. A case manager's queries reach their own cases only."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+from sqlalchemy import ColumnElement, Connection, Select, false, func, select, true
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import OPEN, Status
+from impactibility.analytics.values import Value
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.audit import Action, log
+from impactibility.workspace.database import Database, frame_of
+from impactibility.workspace.policies import Programme
+from impactibility.workspace.schema import cases, history, refreshes, users, waiting
+from impactibility.workspace.waiting import among, still_waiting
+
+UNASSIGNED = 0
+SORTABLE = ("rank", "patient_id", "name", "subgroup", "risk", "status", "owner", "listed", "lapse")
+_SHOWN = ("id", "patient_id", "name", "subgroup", "risk", "status", "listed", "lapse")
+_EXPLAINED = ("reason", "conditions", "gaps")
+
+
+class Filter(Value):
+    """`search` looks in ids and names. `lapsed` keeps only those who no longer qualify."""
+
+    statuses: tuple[Status, ...] = OPEN
+    subgroup: str = ""
+    owner: int | None = None
+    lapsed: bool = False
+    search: str = ""
+
+
+def visible_to(user: User) -> ColumnElement[bool]:
+    if user.role >= Role.ANALYST:
+        return true()
+    return cases.c.owner_id == user.id if user.role is Role.CASE_MANAGER else false()
+
+
+def programmes_with_cases(database: Database, user: User) -> set[int]:
+    with database.read() as connection:
+        return set(
+            connection.scalars(select(cases.c.programme_id).where(visible_to(user)).distinct())
+        )
+
+
+@dataclass(frozen=True)
+class Worklist:
+    database: Database
+    programme: Programme
+    user: User
+
+    def summary(self) -> pd.DataFrame:
+        """`subgroup, status, owner_id, lapsed, cases`."""
+        keys = cases.c["subgroup", "status", "owner_id"]
+        lapsed = func.count().filter(cases.c.lapse != "").label("lapsed")
+        counts = select(keys, lapsed, func.count().label("cases")).where(self._mine).group_by(*keys)
+        with self.database.read() as connection:
+            return frame_of(connection, counts)
+
+    def latest_change(self) -> int:
+        """Marks this moment. A change made from a page carries the mark of what the page showed."""
+        with self.database.read() as connection:
+            return connection.scalar(select(func.max(history.c.id))) or 0
+
+    def page(
+        self,
+        wanted: Filter,
+        *,
+        start: int = 0,
+        size: int = 100,
+        sort: str = "rank",
+        falling: bool = False,
+    ) -> tuple[pd.DataFrame, int]:
+        """Some rows, and how many there are in all."""
+        ids = self.matching(wanted)
+        order = _order(sort, falling)
+        with self.database.read() as connection:
+            # Found in the index first, so that only this page's wide rows are read.
+            found = connection.scalars(ids.order_by(*order).offset(max(start, 0)).limit(size)).all()
+            rows = frame_of(
+                connection, _rows(_SHOWN).where(among(cases.c.id, found)).order_by(*order)
+            )
+            total = start + len(found) if 0 < len(found) < size else _count(connection, ids)
+        self._record("viewed", f"Worklist of {self.programme.name}, {len(rows):,} shown")
+        return rows, total
+
+    def export(
+        self, wanted: Filter, *, sort: str = "rank", falling: bool = False, most: int | None = None
+    ) -> pd.DataFrame:
+        """Every matching case, with why each was chosen. More than `most` are refused."""
+        ids = self.matching(wanted)
+        with self.database.read() as connection:
+            if most and (total := _count(connection, ids)) > most:
+                raise InputError(
+                    f"That is {total:,} patients. Narrow the list to {most:,} or fewer."
+                )
+            everything = _rows(_SHOWN + _EXPLAINED).where(cases.c.id.in_(ids))
+            rows = frame_of(connection, everything.order_by(*_order(sort, falling)))
+        self._record("exported", f"Worklist of {self.programme.name}, {len(rows):,} patients")
+        return rows.drop(columns="id").rename(columns={"lapse": "no_longer_qualifies"})
+
+    def next_in_line(self, size: int) -> pd.DataFrame:
+        """The head of the waiting list, for analysts. The comparison group is left out."""
+        head = select(waiting.c["patient_id", "name", "subgroup", "risk"]).order_by(waiting.c.rank)
+        allowed = true() if self.user.role >= Role.ANALYST else false()
+        head = head.where(allowed, ~waiting.c.held_back, *still_waiting(self.programme))
+        with self.database.read() as connection:
+            rows = frame_of(connection, head.limit(size))
+        self._record("viewed", f"Waiting list of {self.programme.name}, {len(rows):,} shown")
+        return rows
+
+    def matching(self, wanted: Filter) -> Select:
+        """The ids of the cases that pass the filter."""
+        # Joining text to the status keeps SQLite on the index that holds every filtered column.
+        found = select(cases.c.id).where(self._mine, (cases.c.status + "").in_(wanted.statuses))
+        if wanted.subgroup:
+            found = found.where(cases.c.subgroup + "" == wanted.subgroup)
+        if wanted.owner is not None:
+            found = found.where(func.coalesce(cases.c.owner_id, UNASSIGNED) == wanted.owner)
+        if wanted.lapsed:
+            found = found.where(cases.c.lapse != "")
+        for word in wanted.search[:200].split()[:5]:
+            found = found.where(_mentions(word))
+        return found
+
+    def numbered(self, ids: Iterable[int]) -> Select:
+        """Those of these ids that are this person's to see."""
+        # Adding zero makes SQLite look up the ids, where it would walk the whole programme.
+        here = cases.c.programme_id + 0 == self.programme.id
+        return select(cases.c.id).where(among(cases.c.id, ids), here, visible_to(self.user))
+
+    @property
+    def _mine(self) -> ColumnElement[bool]:
+        return (cases.c.programme_id == self.programme.id) & visible_to(self.user)
+
+    def _record(self, action: Action, detail: str) -> None:
+        latest = select(refreshes.c.dataset).filter_by(programme_id=self.programme.id)
+        with self.database.write() as connection:
+            dataset = connection.scalar(latest.order_by(refreshes.c.id.desc())) or ""
+            log(connection, self.user, action, detail, dataset=dataset)
+
+
+def _mentions(word: str) -> ColumnElement[bool]:
+    """SQLite's LIKE ignores case in ASCII only, so other words are tried in their usual cases."""
+    spellings = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
+    found: ColumnElement[bool] = false()
+    for spelling in spellings:
+        pattern = "%" + spelling.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
+        found |= cases.c.patient_id.like(pattern, escape="/") | cases.c.name.like(
+            pattern, escape="/"
+        )
+    return found
+
+
+def _owner() -> ColumnElement[str]:
+    name = select(users.c.name).where(users.c.id == cases.c.owner_id).scalar_subquery()
+    return func.coalesce(name, "")
+
+
+def _rows(columns: tuple[str, ...]) -> Select:
+    return select(cases.c[columns], _owner().label("owner"))
+
+
+def _order(sort: str, falling: bool) -> list[ColumnElement]:
+    if sort not in SORTABLE:
+        raise InputError(f"A list can be sorted by {', '.join(SORTABLE)}.")
+    key = _owner() if sort == "owner" else cases.c[sort]
+    return [key.desc() if falling else key, *([] if sort == "rank" else [cases.c.rank]), cases.c.id]
+
+
+def _count(connection: Connection, ids: Select) -> int:
+    return connection.execute(ids.with_only_columns(func.count())).scalar_one()
