@@ -20,7 +20,7 @@ def profiles(table: PatientTable, rows: np.ndarray) -> pd.DataFrame:
     conditions = table.named("condition")
     gaps = [name for name in conditions if name.lower().endswith("_gap")]
     names = _name_columns(table)
-    shown = table.named("attribute", "score")
+    shown = table.named("detail") + table.named("attribute", "score")
     details = [name for name in shown if name not in names]
     return pd.DataFrame(
         {
@@ -35,7 +35,7 @@ def profiles(table: PatientTable, rows: np.ndarray) -> pd.DataFrame:
 def _name_columns(table: PatientTable) -> list[str]:
     """A column with the whole name, else those with its parts."""
     whole, first, last = (
-        [name for name in table.named("attribute") if re.fullmatch(part, name_key(name))]
+        [name for name in table.named("detail", "attribute") if re.fullmatch(part, name_key(name))]
         for part in _NAME_PARTS
     )
     return whole[:1] or first[:1] + last[:1]

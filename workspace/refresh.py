@@ -90,6 +90,11 @@ def _preview(connection: Connection, version: Version, extract: Extract) -> Prev
         raise InputError(
             f"'{programme.name}' was frozen on {kind} data, so it needs a {kind} extract."
         )
+    if any("numbered by their row" in note for note in extract.table.notes):
+        raise InputError(
+            "This extract has no patient id, and a row number means someone else next month. "
+            "Add a patient_id column."
+        )
     standing = select(cases.c[_STANDING]).filter_by(programme_id=programme.id)
     lists = Lists(
         programme, frame_of(connection, standing), frame_of(connection, barred(programme))

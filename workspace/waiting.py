@@ -100,7 +100,7 @@ def refill(connection: Connection, programme: Programme, who: str, heir: int | N
     if not pools:
         return 0
     with connection.execute(in_line) as queue:
-        ranks = list(take_turns(queue.tuples(), programme.quotas, taken))
+        ranks = list(take_turns(queue, programme.quotas, taken))
     their_turn = (waiting.c.programme_id == programme.id) & among(waiting.c.rank, ranks)
     if programme.lottery_open:
         _record_arms(connection, their_turn)
