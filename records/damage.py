@@ -6,7 +6,7 @@ import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells, roles
-from impactibility.records.cells.codings import WORDS, spelling
+from impactibility.records.cells.codings import WORDS
 from impactibility.records.cells.words import Distinct
 
 _MEND = "Export the file again, without opening it in a spreadsheet."
@@ -38,12 +38,9 @@ def of_ids(ids: pd.Series) -> Iterator[str]:
 def of_codes(values: pd.Series) -> Iterator[str]:
     """`values` is a `category`."""
     name, codes = str(values.name), values.cat.categories.astype("str")
-    if (
-        roles.is_diagnosis(name)
-        and codes.str.fullmatch(r"[0-9]{3}\.?[0-9]*").sum() > len(codes) / 2
-    ):
-        if codes.str.fullmatch(r"[0-9]{1,2}(\.[0-9]+)?").any():
-            yield f"Some ICD-9 codes in '{name}' have lost their leading zeros (038 became 38)."
+    icd9 = roles.is_diagnosis(name) and codes.str.match("[0-9]{3}").sum() > len(codes) / 2
+    if icd9 and codes.str.fullmatch(r"[0-9]{1,2}(\.[0-9]+)?").any():
+        yield f"Some ICD-9 codes in '{name}' have lost their leading zeros (038 became 38)."
     if codes.str.fullmatch(_SCIENTIFIC).any():
         yield f"Some codes in '{name}' were rounded to scientific notation. {_MEND}"
     if codes.str.fullmatch("[0-9]{2}-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)").any():
@@ -51,27 +48,38 @@ def of_codes(values: pd.Series) -> Iterator[str]:
 
 
 def of_stray_values(values: pd.Series) -> Iterator[str]:
-    """Why a column that is nearly all yes/no, numbers or dates was read as categories."""
+    """Why a `category` that is nearly all yes/no, numbers or dates was read as categories."""
     if roles.is_code(str(values.name)) or roles.is_diagnosis(str(values.name)):
         return
     found = Distinct.of(values)
     words, rows = found.words, values.value_counts(sort=False).to_numpy()
-    flags = spelling(words).isin([*WORDS.yes, *WORDS.no])
-    readable = {
-        "yes or no": flags if flags.sum() > 1 else flags & False,
-        "a number": cells.numbers(words, decimal=".", strict=False).notna(),
-        "a date": cells.dates(words, day_first=True, strict=False).notna(),
-    }
+    flags = words.str.lower().isin([*WORDS.yes, *WORDS.no])
+    readable = {"yes or no": flags & (flags.sum() > 1)}
+    if words.str.contains("[0-9]").any():
+        readable["a number"] = cells.numbers(words, decimal=".", strict=False).notna()
+        readable["a date"] = cells.dates(words, day_first=True, strict=False).notna()
     for wanted, read in readable.items():
         stray = ~read.to_numpy()
         if rows[stray].sum() <= rows.sum() / 3 and (example := found.first(stray)):
             yield (
-                f"Column '{values.name}' is read as categories, so it is no condition or measure: "
-                f"data row {example[0]:,} holds a value that is not {wanted}."
+                f"Column '{values.name}' is read as text, and not used to predict: data row "
+                f"{example[0]:,} holds a value that is not {wanted}. Correct it, or leave it empty."
             )
             return
 
 
+def of_stray_counts(values: pd.Series) -> Iterator[str]:
+    """Why a column of nearly all 0 and 1 is a measure, and no condition."""
+    if roles.is_quantity(str(values.name)) or roles.is_count(str(values.name)):
+        return
+    stray = ((values != 0) & (values != 1) & values.notna()).to_numpy()
+    if 0 < stray.sum() <= (values == 1).sum() / 50:
+        yield (
+            f"Column '{values.name}' is read as a number, not as a condition: data row "
+            f"{stray.argmax() + 1:,} holds a value other than 0 or 1."
+        )
+
+
 def of_length(rows: int) -> Iterator[str]:
     if rows in _SHEET_ROWS:
-        yield f"The file has {rows:,} rows, exactly a full Excel sheet: it may be cut short. {_MEND}"
+        yield f"The file's {rows:,} rows exactly fill an Excel sheet, so some may be lost. {_MEND}"

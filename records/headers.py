@@ -12,7 +12,8 @@ from impactibility.records.cells import MISSING_MARKS
 HEAD_ROWS = 60
 Row = Sequence[str]
 
-_is_figure = re.compile(r"[-+]?[\d.,/: -]*\d(e[-+]?\d+)?%?", re.IGNORECASE).fullmatch
+# A number, or a date with perhaps a time.
+_is_figure = re.compile(r"[-+]?[\d., ]*\d([eE][-+]?\d+)?%?|\d+[-/]\d+[-/][\d: ]+").fullmatch
 
 
 @dataclass(frozen=True)

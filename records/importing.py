@@ -1,7 +1,8 @@
 """Applying a mapping: from a raw table to a checked patient table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,9 @@ from impactibility.records.headers import match_name
 from impactibility.records.mapping import Mapping, Reading
 from impactibility.records.raw import RawTable
 
+NUMBERED_BY_ROW = "No column is a patient id, so patients are numbered by their row."
+_WITH_ID = "With a patient id"
+
 
 @dataclass(frozen=True, eq=False)
 class ImportedTable(PatientTable):
@@ -24,34 +28,42 @@ class ImportedTable(PatientTable):
     mapping: Mapping = field(kw_only=True)
 
 
-def apply_mapping(raw: RawTable, mapping: Mapping) -> ImportedTable:
-    used = [reading for reading in mapping.columns if reading.role not in ("id", "ignore")]
+def apply_mapping(raw: RawTable, mapping: Mapping, notes: Sequence[str] = ()) -> ImportedTable:
+    used = [reading for reading in mapping.columns if reading.is_used]
     ids = patient_ids(raw, mapping)
-    notes = [*raw.notes, *damage.of_length(raw.rows), *damage.of_ids(ids)]
-    if mapping.id is None:
-        notes.append("No column is a patient id, so patients are numbered by their row.")
+    noted = [*notes, *raw.notes, *damage.of_length(raw.rows), *damage.of_ids(ids)]
     typed, gaps = {}, {}
     for reading in progress.track(used, "Checking columns"):
         values = reading.read(raw.column(reading.name)).rename(reading.name)
+        noted += _damage(reading, values)
         if reading.role == "condition":
             gaps[reading.name] = len(values) - values.count()
             values = pd.Series(values.to_numpy(bool, na_value=False), name=reading.name)
-        elif reading.kind == "text":
-            notes += [*damage.of_codes(values), *damage.of_stray_values(values)]
         typed[reading.name] = values
-    rows, funnel = _one_row_each(ids, list(typed.values()), raw, mapping)
+    rows, funnel = _one_row_each(ids, typed.values(), raw, mapping)
     typed = {str(ids.name): ids, **typed}
     if rows is not None:
         for name, values in typed.items():
             typed[name] = pd.Series(values.array.take(rows), copy=False)
-    columns = [Column(name=r.name, role=r.role, label=r.label) for r in used if r.role != "ignore"]
+    columns = (Column.model_validate(r.model_dump(include=set(Column.model_fields))) for r in used)
     return ImportedTable(
         pd.DataFrame(typed, copy=False),
         (Column(name=str(ids.name), role="id"), *columns),
         funnel,
-        (*notes, *_notes_on_readings(used, gaps)),
+        (*noted, *_notes_on_rows(funnel, mapping), *_notes_on_readings(mapping, gaps)),
         mapping=mapping,
     )
+
+
+def _damage(reading: Reading, values: pd.Series) -> Iterator[str]:
+    if reading.role == "attribute" and reading.kind == "text":
+        yield from damage.of_codes(values)
+        yield from damage.of_stray_values(values)
+    elif reading.role == "detail" and not roles.is_personal(reading.name):
+        if cells.numbers(values.dropna()[:200], decimal=".", strict=False).notna().mean() > 0.9:
+            yield from damage.of_stray_values(cells.categories(values))
+    elif reading.role == "attribute" and reading.kind == "number":
+        yield from damage.of_stray_counts(values)
 
 
 def patient_ids(raw: RawTable, mapping: Mapping) -> pd.Series:
@@ -71,7 +83,7 @@ def _ends_in_point(ids: pd.Series) -> bool:
 
 
 def _one_row_each(
-    ids: pd.Series, columns: Sequence[pd.Series], raw: RawTable, mapping: Mapping
+    ids: pd.Series, columns: Iterable[pd.Series], raw: RawTable, mapping: Mapping
 ) -> tuple[Counts | None, tuple[FunnelStep, ...]]:
     """The rows that stand, in order of id, and the steps that led to them. `None` is every row."""
     order = repeats.in_id_order(ids, _sequence(raw, mapping))
@@ -79,7 +91,7 @@ def _one_row_each(
     repeated = repeats.repeats_previous(ids if as_they_are else ids.take(order))
     steps = []
     if len(order) < raw.rows:
-        steps.append(FunnelStep(label="With a patient id", remaining=len(order)))
+        steps.append(FunnelStep(label=_WITH_ID, remaining=len(order)))
     if repeated.any():
         if mapping.keep is None:
             repeats.refuse_conflicts(ids, columns, order, repeated)
@@ -94,27 +106,32 @@ def _one_row_each(
 def _sequence(raw: RawTable, mapping: Mapping) -> pd.Series | None:
     if mapping.keep is None or mapping.order_by is None:
         return None
-    values = raw.column(mapping.order_by)
-    reading = mapping.reading(mapping.order_by)
-    dated = reading is not None and reading.kind == "date"
-    return reading.read(values) if reading and dated else cells.numbers(values)
+    reading, values = mapping.reading(mapping.order_by), raw.column(mapping.order_by)
+    return reading.read(values) if reading.kind == "date" else cells.numbers(values)
 
 
-def _notes_on_readings(used: Sequence[Reading], gaps: dict[str, int]) -> Iterator[str]:
-    if one_two := [r.name for r in used if r.kind == "yes_no" and r.coding == ONE_TWO]:
+def _notes_on_rows(funnel: Sequence[FunnelStep], mapping: Mapping) -> Iterator[str]:
+    for before, step in pairwise(funnel):
+        why = (
+            f"repeat a patient, whose {mapping.keep} row is kept" if mapping.keep else "are copies"
+        )
+        why = "have no patient id" if step.label == _WITH_ID else why
+        yield f"Left out {before.remaining - step.remaining:,} of the rows, which {why}."
+
+
+def _notes_on_readings(mapping: Mapping, gaps: dict[str, int]) -> Iterator[str]:
+    used = [reading for reading in mapping.columns if reading.is_used]
+    flags = [reading for reading in used if reading.kind == "yes_no"]
+    if mapping.id is None:
+        yield NUMBERED_BY_ROW
+    if one_two := [r.name for r in flags if r.coding and r.coding.agrees_with(ONE_TWO)]:
         yield f"1 is read as yes and 2 as no in {in_words(one_two)}."
+    if lenient := [reading.name for reading in used if not reading.strict]:
+        yield f"Cells that could not be read are taken as missing in {in_words(lenient)}."
     if unknown := [f"{name} ({count:,})" for name, count in gaps.items() if count]:
         yield f"An empty or unknown cell counts as not having the condition: {in_words(unknown)}."
-    later = [
-        reading.name
-        for reading in used
-        if reading.role == "follow_up"
-        or (
-            reading.role == "attribute"
-            and reading.kind == "yes_no"
-            and roles.is_death(reading.name)
-        )
-    ]
+    later = [r.name for r in used if r.role == "follow_up"]
+    later += [r.name for r in flags if r.role == "attribute" and roles.is_death(r.name)]
     if later:
         yield f"Not used to predict, as each looks like an outcome or follow-up: {in_words(later)}."
 

@@ -17,33 +17,35 @@ _EVENTS = 30
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
     """Predictors that give an outcome away become follow-up, whatever they are called."""
-    outcomes = [
-        reading.read(raw.column(reading.name))
-        for reading in mapping.columns
-        if reading.role == "outcome" and reading.coding
-    ]
+    known = (
+        r.read(raw.column(r.name)) for r in mapping.columns if r.role == "outcome" and r.coding
+    )
+    outcomes = [(_true(flags), _true(~flags)) for flags in known]
 
     def checked(reading: Reading) -> Reading:
-        flag = reading.role == "condition" and reading.coding
-        use = (reading.role, reading.kind) == ("attribute", "number")
-        suspect = flag or (use and roles.is_service_use(reading.name))
-        if not outcomes or not suspect or match_name(reading.name, trusted):
-            return reading
         values = raw.column(reading.name)
-        read = reading.read(values) if flag else cells.numbers(values, decimal=".", strict=False)
-        leaks = any(_gives_away(read, outcome) for outcome in outcomes)
-        return reading.with_role("follow_up") if leaks else reading
+        if reading.role == "condition" and reading.coding:
+            read = reading.read(values)
+        elif reading.role == "attribute" and reading.predicts and roles.is_use(reading.name):
+            read = cells.numbers(values, decimal=".", strict=False)
+        else:
+            return reading
+        leaks = any(_gives_away(read, *outcome) for outcome in outcomes)
+        return (
+            reading.with_role("follow_up")
+            if leaks and not match_name(reading.name, trusted)
+            else reading
+        )
 
-    return mapping.changed(columns=tuple(map(checked, mapping.columns)))
+    return mapping.with_each(checked) if outcomes else mapping
 
 
-def _gives_away(values: pd.Series, outcome: pd.Series) -> bool:
+def _gives_away(values: pd.Series, event: Mask, no_event: Mask) -> bool:
     """Whether a condition is the outcome again, or a measure of use counts the outcome itself.
 
     Such a count is above zero for every patient with the event, and for few of the others.
     """
     is_flag = pd.api.types.is_bool_dtype(values)
-    event, no_event = _true(outcome), _true(~outcome)
     events, others = np.count_nonzero(event), np.count_nonzero(no_event)
     if min(events, others) < _EVENTS:
         return False
@@ -51,7 +53,7 @@ def _gives_away(values: pd.Series, outcome: pd.Series) -> bool:
     with_event, without = np.count_nonzero(held & event), np.count_nonzero(held & no_event)
     if is_flag:
         return (with_event, without) in ((events, 0), (0, others))
-    return with_event == events and without < others / 2
+    return bool(with_event == events and without < others / 2)
 
 
 def _true(flags: pd.Series) -> Mask:

@@ -1,64 +1,85 @@
 """How a file's columns become a patient table. It is saved, and offered for next month's file."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.table import Role
+from impactibility.analytics.table import PatientTable, Role
 from impactibility.analytics.values import Value
 from impactibility.records import cells
 from impactibility.records.cells import Coding
 from impactibility.records.cells.codings import levels, listed
-from impactibility.records.cells.figures import DecimalMark
-from impactibility.records.headers import match_name
+from impactibility.records.cells.figures import DecimalMark, require_clear_mark
+from impactibility.records.headers import find_name
 
+Use = Role | Literal["ignore"]
 Kind = Literal["text", "yes_no", "number", "date"]
 Keep = Literal["first", "last"]
-_KIND_OF_ROLE: dict[str, Kind] = {
+KIND_OF_ROLE: dict[Use, Kind] = {
     "id": "text",
+    "detail": "text",
     "condition": "yes_no",
     "outcome": "yes_no",
     "score": "number",
 }
+_KIND_OF_DTYPE: dict[str, Kind] = {"b": "yes_no", "M": "date", "O": "text"}
 
 
 class Reading(Value):
-    """One column's role, and how its cells are read. `None` is a question not yet answered."""
+    """One column's role, and how its cells are read. `None` leaves a point to the values.
+
+    A cell that cannot be read is refused, or without `strict` taken as missing.
+    """
 
     name: str
-    role: Role | Literal["ignore"]
+    role: Use
     kind: Kind = "text"
     coding: Coding | None = None
     day_first: bool | None = None
     decimal: DecimalMark | None = None
+    strict: bool = True
     label: str = ""
 
-    def with_role(self, role: Role | Literal["ignore"]) -> "Reading":
-        return self.changed(role=role, kind=_KIND_OF_ROLE.get(role, self.kind))
+    @property
+    def is_used(self) -> bool:
+        """Whether it becomes a column beside the id."""
+        return self.role not in ("id", "ignore")
+
+    @property
+    def predicts(self) -> bool:
+        """Whether a ranking may use it without being told to."""
+        measure = (self.role, self.kind) == ("attribute", "number")
+        return measure or self.role in ("condition", "score")
+
+    def with_role(self, role: Use) -> "Reading":
+        return self.changed(role=role, kind=KIND_OF_ROLE.get(role, self.kind))
 
     def read(self, values: pd.Series) -> pd.Series:
         """The column typed by kind: `category`, nullable `boolean`, a number or a date."""
         if self.kind == "text":
-            return cells.categories(values)
+            return cells.text(values) if self.role == "detail" else cells.categories(values)
         if self.kind == "date":
-            return cells.dates(values, day_first=self.day_first)
-        if self.kind == "number":
-            read = cells.numbers(values, decimal=self.decimal)
-            whole = (
-                self.role != "score" and (read == read.round()).all() and read.abs().max() < 1e15
-            )
-            return read.astype("int64") if whole else read
+            return cells.dates(values, day_first=self.day_first, strict=self.strict)
+        return self._numbers(values) if self.kind == "number" else self._flags(values)
+
+    def _numbers(self, values: pd.Series) -> pd.Series:
+        if self.decimal is None:
+            require_clear_mark(values)
+        read = cells.numbers(values, decimal=self.decimal, strict=self.strict)
+        whole = self.role != "score" and (read == read.round()).all() and read.abs().max() < 1e15
+        return read.astype("int64") if whole else read
+
+    def _flags(self, values: pd.Series) -> pd.Series:
         if self.coding is None and (found := levels(values)):
             mend = (
                 "Say which values count as the event (--event)"
                 if self.role == "outcome"
                 else "Recode it as 0 and 1, or say which values mean yes on the Data page"
             )
-            raise InputError(
-                f"Column '{values.name}' is not yes/no: it has {listed(found)}. {mend}."
-            )
-        return cells.yes_no(values, self.coding)
+            raise InputError(f"Column '{self.name}' is not yes/no: it has {listed(found)}. {mend}.")
+        return cells.yes_no(values, self.coding, strict=self.strict)
 
 
 class Mapping(Value):
@@ -73,13 +94,24 @@ class Mapping(Value):
     keep: Keep | None = None
     order_by: str | None = None
 
+    @classmethod
+    def of(cls, table: PatientTable) -> "Mapping":
+        """The roles and kinds of any table, leaving codings to the file that is read like it."""
+        kinds = {
+            name: _KIND_OF_DTYPE.get(t.kind, "number") for name, t in table.frame.dtypes.items()
+        }
+        return cls(columns=tuple(Reading(**dict(c), kind=kinds[c.name]) for c in table.columns))
+
     @property
     def id(self) -> Reading | None:
         return next((reading for reading in self.columns if reading.role == "id"), None)
 
-    def reading(self, name: str) -> Reading | None:
+    def reading(self, name: str) -> Reading:
         by_name = {reading.name: reading for reading in self.columns}
-        return by_name.get(match_name(name, by_name) or "")
+        return by_name[find_name(name, list(by_name))]
+
+    def with_each(self, change: Callable[[Reading], Reading]) -> "Mapping":
+        return self.changed(columns=tuple(map(change, self.columns)))
 
     def with_reading(self, new: Reading) -> "Mapping":
         """One column read differently. A new id takes the role from the old one."""
@@ -89,4 +121,4 @@ class Mapping(Value):
                 return new
             return old.with_role("ignore") if old.role == new.role == "id" else old
 
-        return self.changed(columns=tuple(map(replaced, self.columns)))
+        return self.with_each(replaced)

@@ -1,7 +1,6 @@
 """A patient table from a file, in one call. Every command's FILE comes through here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,18 +8,23 @@ import pandas as pd
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells
 from impactibility.records.cells.codings import ONE_TWO, coding_for
-from impactibility.records.headers import find_name, match_name
+from impactibility.records.headers import match_name
 from impactibility.records.importing import ImportedTable, apply_mapping
 from impactibility.records.leaks import without_leaks
-from impactibility.records.mapping import Keep, Kind, Mapping, Reading
+from impactibility.records.mapping import Keep, Kind, Mapping, Reading, Use
 from impactibility.records.proposal import propose
-from impactibility.records.raw import RawTable, read_raw
+from impactibility.records.questions import open_questions
+from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
 DEFAULT_ID = "patient_id"
+_DOUBTS = {
+    "day_first": "its dates could be day-first or month-first. Write them like 2024-12-31",
+    "decimal": "its numbers could have decimals or thousands. Leave out thousands separators",
+}
 
 
 def load_patients(
-    path: Path | str,
+    path: Path | str | pd.DataFrame | RawTable,
     *,
     id: str = DEFAULT_ID,  # noqa: A002
     outcome: str | None = None,
@@ -40,101 +44,100 @@ def load_patients(
     `{"practice": "text"}`; an `outcome` given the kind "number" is kept as a measure.
     `like` is an earlier table's `.mapping`, to read this file the same way.
     """
-    raw = read_raw(path)
+    raw = _raw(path)
     mapping = propose(raw, like)
+    mapping = mapping.changed(keep=keep or mapping.keep)
+    if day_first is not None:
+        mapping = mapping.with_each(lambda reading: reading.changed(day_first=day_first))
     if id != DEFAULT_ID:
-        mapping = _assign(mapping, id, "id")
+        mapping = _assign(mapping, "id", [id])
     if conditions is not None:
-        mapping = _only(mapping, "condition", conditions, others="attribute")
-    for name in scores or ():
-        mapping = _assign(mapping, name, "score")
+        mapping = _assign(_release(mapping, "condition", "attribute"), "condition", conditions)
+    mapping = _assign(mapping, "score", scores or ())
     if outcome is not None:
-        mapping = _with_outcome(mapping, raw, outcome, event)
+        mapping = _assign(_release(mapping, "outcome", "follow_up"), "outcome", [outcome])
     for name, kind in (kinds or {}).items():
-        mapping = _with_kind(mapping, name, kind)
+        mapping = _with_kind(mapping, mapping.reading(name), kind)
+    if outcome is not None and mapping.reading(outcome).kind == "yes_no":
+        mapping = _with_event(mapping, raw, mapping.reading(outcome), event)
     named = [outcome or "", *(conditions or ()), *(scores or ()), *(kinds or ())]
-    columns = (
-        _settled(r, raw, day_first, named=bool(match_name(r.name, named))) for r in mapping.columns
-    )
-    mapping = mapping.changed(columns=tuple(columns), keep=keep or mapping.keep)
+    mapping, notes = _without_questions(mapping, raw, named, like)
     if like is None:
-        mapping = without_leaks(raw, mapping, trusted=[*(conditions or ())])
-    table = apply_mapping(raw, mapping)
-    notes = [f"{step.label}: {step.remaining:,}." for step in table.funnel]
-    if mapping.id and not match_name(mapping.id.name, [id]) and like is None:
+        mapping = without_leaks(raw, mapping, trusted=conditions or ())
+    if mapping.id and not match_name(mapping.id.name, [id]):
         notes.append(f"Column '{mapping.id.name}' is taken as the patient id.")
-    return replace(table, notes=(*table.notes, *notes))
+    return apply_mapping(raw, mapping, notes)
 
 
-def _reading(mapping: Mapping, name: str) -> Reading:
-    by_name = {reading.name: reading for reading in mapping.columns}
-    return by_name[find_name(name, list(by_name))]
+def _raw(source: Path | str | pd.DataFrame | RawTable) -> RawTable:
+    if isinstance(source, pd.DataFrame):
+        return raw_from_frame(source)
+    return source if isinstance(source, RawTable) else read_raw(source)
 
 
-def _assign(mapping: Mapping, name: str, role: str) -> Mapping:
-    """Give a column a role, and the user's spelling where that differs by more than case."""
-    old = _reading(mapping, name)
-    new = old.with_role(role)  # type: ignore[arg-type]
-    if old.name.casefold() != name.casefold():
-        columns = (r.changed(name=name) if r is old else r for r in mapping.columns)
-        mapping, new = mapping.changed(columns=tuple(columns)), new.changed(name=name)
-    return mapping.with_reading(new)
+def _release(mapping: Mapping, role: Use, instead: Use) -> Mapping:
+    return mapping.with_each(lambda r: r.changed(role=instead) if r.role == role else r)
 
 
-def _only(mapping: Mapping, role: str, names: Sequence[str], *, others: str) -> Mapping:
-    columns = (r.changed(role=others) if r.role == role else r for r in mapping.columns)
-    mapping = mapping.changed(columns=tuple(columns))
+def _assign(mapping: Mapping, role: Use, names: Sequence[str]) -> Mapping:
     for name in names:
-        mapping = _assign(mapping, name, role)
+        reading = mapping.reading(name)
+        if reading.role == "id" and role != "id":
+            raise InputError(f"Column '{name}' is the patient id, so it cannot be a {role}.")
+        mapping = mapping.with_reading(reading.with_role(role))
+        # The caller will ask the table for this name, and a table overlooks only letter case.
+        if reading.name.casefold() != name.casefold():
+            mapping = _renamed(mapping, reading.name, name)
     return mapping
 
 
-def _with_outcome(
-    mapping: Mapping, raw: RawTable, outcome: str, event: Sequence[str] | None
-) -> Mapping:
-    mapping = _only(mapping, "outcome", [outcome], others="follow_up")
-    reading, values = _reading(mapping, outcome), raw.column(outcome)
-    if event:
-        chosen = coding_for(values, tuple(event))
-        # A file in which 2 is the event writes its conditions that way too.
-        reverse = reading.coding == ONE_TWO and chosen.yes == ONE_TWO.no
-        columns = (
-            r.changed(coding=chosen) if r is reading or (reverse and r.coding == ONE_TWO) else r
-            for r in mapping.columns
-        )
-        return mapping.changed(columns=tuple(columns))
-    if reading.coding == ONE_TWO and _mostly_yes(cells.yes_no(values, ONE_TWO)):
-        raise InputError(
-            f"Column '{values.name}' holds 1 and 2, and most patients have 1, so either could be "
-            "the event. Say which it is (--event)."
-        )
-    return mapping
+def _renamed(mapping: Mapping, old: str, new: str) -> Mapping:
+    return mapping.with_each(lambda r: r.changed(name=new) if r.name == old else r)
 
 
-def _mostly_yes(flags: pd.Series) -> bool:
-    return 2 * flags.sum() > flags.count()
-
-
-def _with_kind(mapping: Mapping, name: str, kind: Kind) -> Mapping:
-    reading = _reading(mapping, name)
-    if reading.role == "id" or (reading.kind == kind and reading.role != "ignore"):
+def _with_kind(mapping: Mapping, reading: Reading, kind: Kind) -> Mapping:
+    if reading.role == "id" or (reading.kind == kind and reading.role not in ("ignore", "detail")):
         return mapping
     role = "follow_up" if reading.role in ("outcome", "follow_up") else "attribute"
     return mapping.with_reading(reading.changed(role=role, kind=kind))
 
 
-def _settled(reading: Reading, raw: RawTable, day_first: bool | None, *, named: bool) -> Reading:
-    """There is nobody to ask, so an open question matters only for a column that was named."""
-    if day_first is not None:
-        reading = reading.changed(day_first=day_first)
-    if named or reading.role in ("id", "ignore"):
+def _with_event(
+    mapping: Mapping, raw: RawTable, outcome: Reading, event: Sequence[str] | None
+) -> Mapping:
+    values = raw.column(outcome.name)
+    one_two = outcome.coding is not None and outcome.coding.agrees_with(ONE_TWO)
+    if event:
+        chosen = coding_for(values, event, outcome.coding)
+        # A file in which 2 is the event writes its conditions that way too.
+        if one_two and chosen.yes == ONE_TWO.no:
+            return mapping.with_each(_two_means_yes)
+        return mapping.with_reading(outcome.changed(coding=chosen))
+    if one_two and 2 * (flags := cells.yes_no(values, outcome.coding)).sum() > flags.count():
+        raise InputError(
+            f"Column '{outcome.name}' holds 1 and 2, and most patients have 1, so either could be "
+            "the event. Say which it is (--event)."
+        )
+    return mapping
+
+
+def _two_means_yes(reading: Reading) -> Reading:
+    if reading.coding is None or not reading.coding.agrees_with(ONE_TWO):
         return reading
-    values = raw.column(reading.name)
-    if reading.kind == "yes_no" and reading.coding is None and reading.role != "condition":
-        return reading.changed(role="follow_up", kind="text") if values.count() else reading
-    if reading.kind == "date" and reading.day_first is None:
-        try:
-            reading.read(values)
-        except cells.AmbiguousDates:
-            return reading.changed(kind="text")
-    return reading
+    return reading.changed(coding=reading.coding.changed(yes=ONE_TWO.no, no=ONE_TWO.yes))
+
+
+def _without_questions(
+    mapping: Mapping, raw: RawTable, named: Sequence[str], like: Mapping | None
+) -> tuple[Mapping, list[str]]:
+    """There is nobody to ask, so a column in doubt stays text, unless the caller relies on it."""
+    relied_on = [*named, *(r.name for r in (like.columns if like else ()) if r.predicts)]
+    notes = []
+    for question in open_questions(raw, mapping):
+        if not match_name(question.column, relied_on):
+            reading = mapping.reading(question.column)
+            role = "attribute" if reading.role in ("attribute", "score") else "follow_up"
+            mapping = mapping.with_reading(reading.changed(role=role, kind="text"))
+            if doubt := _DOUBTS.get(question.about):
+                notes.append(f"Column '{reading.name}' is read as text: {doubt}.")
+    return mapping, notes

@@ -1,6 +1,5 @@
 """A first guess at how to read each column, from its values, its name and last month's file."""
 
-import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -8,10 +7,10 @@ import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells, roles
+from impactibility.records.cells import Coding
 from impactibility.records.cells.codings import ONE_TWO, STANDARD_CODINGS, ZERO_ONE, levels
-from impactibility.records.cells.figures import DecimalMark, is_written
-from impactibility.records.headers import match_name
-from impactibility.records.mapping import Kind, Mapping, Reading
+from impactibility.records.headers import name_key
+from impactibility.records.mapping import Kind, Mapping, Reading, Use
 from impactibility.records.raw import RawTable
 
 T = TypeVar("T")
@@ -21,41 +20,25 @@ _OUTCOME_LEVELS = 6
 def propose(raw: RawTable, previous: Mapping | None = None) -> Mapping:
     """Columns that `previous` knows keep their role, coding and spelling."""
     mapping = _fresh(raw)
-    if previous is None:
-        return mapping
-    names = list(raw.columns)
-    known = {match_name(reading.name, names): reading for reading in previous.columns}
-    keeps_id = any(name and reading.role == "id" for name, reading in known.items())
-    columns = []
-    for new in mapping.columns:
-        if new.name in known:
-            new = _carried_over(known[new.name], new, raw.columns[new.name])
-        elif new.role == "id" and keeps_id:
-            new = new.with_role("ignore")
-        columns.append(new)
-    order_by = previous.order_by if match_name(previous.order_by or "", names) else None
-    keep = previous.keep if order_by == previous.order_by else None
-    return Mapping(columns=tuple(columns), keep=keep, order_by=order_by)
+    return mapping if previous is None else _like(previous, mapping, raw)
 
 
 def _fresh(raw: RawTable) -> Mapping:
-    samples = {name: raw.sample(name) for name in raw.columns}
+    codings = {name: cells.propose_coding(values) for name, values in raw.columns.items()}
+    written = [raw.sample(name) for name, coding in codings.items() if coding is None]
     # One program wrote the whole file, so one column's habits settle what another leaves open.
-    decimal = _agreed({cells.decimal_mark(sample) for sample in samples.values()})
-    day_first = _agreed({cells.day_comes_first(sample) for sample in samples.values()})
+    decimal = _agreed(set(map(cells.decimal_mark, written))) or raw.decimal
+    day_first = _agreed(set(map(cells.day_comes_first, written)))
     readings = []
-    for name, values in raw.columns.items():
-        coding = cells.propose_coding(values)
-        reading = Reading(
-            name=name, role="attribute", coding=coding, label=raw.labels.get(name, "")
-        )
-        kind = _kind(reading, values, samples[name], decimal)
-        reading = reading.changed(kind=kind, decimal=decimal, day_first=day_first)
-        readings.append(_with_role(reading, samples[name]))
-    if not any(reading.role == "outcome" for reading in readings):
-        readings = [_death_as_outcome(reading) for reading in readings]
+    for name, coding in codings.items():
+        kind = "yes_no" if _is_flag(name, coding) else _kind(name, raw)
+        reading = Reading(name=name, role="ignore", kind=kind, coding=coding, label=raw.label(name))
+        reading = reading.changed(decimal=decimal, day_first=day_first)
+        readings.append(reading.with_role(_role(name, kind, raw)))
     mapping = Mapping(columns=tuple(readings))
-    patient_id = mapping.reading(_patient_id(raw) or "")
+    if not any(reading.role == "outcome" for reading in readings):
+        mapping = mapping.with_each(_death_as_outcome)
+    patient_id = _patient_id(raw, mapping)
     return mapping.with_reading(patient_id.with_role("id")) if patient_id else mapping
 
 
@@ -64,65 +47,68 @@ def _agreed(shown: set[T | None]) -> T | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def _kind(
-    reading: Reading, values: pd.Series, sample: pd.Series, decimal: DecimalMark | None
-) -> Kind:
-    name, coding = reading.name, reading.coding
+def _is_flag(name: str, coding: Coding | None) -> bool:
+    if coding is None or roles.is_sex(name):
+        return False
+    if coding.agrees_with(ONE_TWO):
+        return not (roles.is_code(name) or roles.is_count(name) or roles.is_band(name))
+    return not (coding.agrees_with(ZERO_ONE) and roles.is_count(name))
+
+
+def _kind(name: str, raw: RawTable) -> Kind:
+    values, sample = raw.column(name), raw.sample(name)
     if values.dtype.kind == "M":
         return "date"
-    if coding in (ZERO_ONE, ONE_TWO):
-        counts = re.search(r"^(n|num|number) | counts?$|^age$", roles.words(name))
-        if not counts and not roles.is_code(name):
-            return "yes_no"
-    elif coding and roles.words(name) not in ("sex", "gender"):
-        return "yes_no"
-    written = cells.text(sample).dropna()
-    if written.empty:
-        return "text"
-    numeric = _all_numbers(sample, decimal)
-    if (not numeric or roles.is_date(name)) and _all_dates(sample) and _all_dates(values):
+    numeric = _readable(_as_numbers, sample)
+    if (not numeric or roles.is_date(name)) and _readable(_as_dates, sample, values):
         return "date"
-    if not numeric or roles.is_code(name) or written.str.fullmatch("0[0-9]{2,}").any():
+    if not numeric or roles.is_code(name):
         return "text"
-    return "number" if not is_written(values) or _all_numbers(values, decimal) else "text"
+    padded = not roles.is_quantity(name) and cells.text(sample).str.fullmatch("0[0-9]{2,}").any()
+    return "number" if not padded and _readable(_as_numbers, values) else "text"
 
 
-def _all_numbers(values: pd.Series, decimal: DecimalMark | None) -> bool:
-    return _readable(lambda: cells.numbers(values, decimal=decimal or "."))
+def _as_numbers(values: pd.Series) -> pd.Series:
+    return cells.numbers(values, decimal=".")
 
 
-def _all_dates(values: pd.Series) -> bool:
-    return _readable(lambda: cells.dates(values, day_first=True))
+def _as_dates(values: pd.Series) -> pd.Series:
+    return cells.dates(values, day_first=True)
 
 
-def _readable(read: Callable[[], pd.Series]) -> bool:
+def _readable(read: Callable[[pd.Series], pd.Series], *columns: pd.Series) -> bool:
     try:
-        return bool(read().count())
+        return all(read(values).count() for values in columns)
     except InputError:
         return False
 
 
-def _with_role(reading: Reading, sample: pd.Series) -> Reading:
-    name, kind = reading.name, reading.kind
-    distinct = cells.text(sample).nunique()
-    if not distinct and roles.is_event(name):
-        return reading.with_role("outcome")
-    if not distinct or roles.is_row_number(name):
-        return reading.with_role("ignore")
+def _role(name: str, kind: Kind, raw: RawTable) -> Use:
+    if roles.is_row_number(name):
+        return "ignore"
+    if roles.is_personal(name):
+        return "detail"
     if kind == "yes_no":
         if roles.is_event(name) or roles.is_later(name):
-            return reading.with_role("outcome")
-        not_clinical = roles.is_death(name) or roles.is_allocation(name)
-        return reading if not_clinical else reading.with_role("condition")
-    if kind == "text" and roles.is_event(name) and distinct <= _OUTCOME_LEVELS:
-        return reading.with_role("outcome")
-    if kind == "number" and roles.is_score(name) and "outcome" not in roles.words(name):
-        return reading.with_role("score")
-    if roles.is_later(name) or roles.is_death(name):
-        return reading.with_role("follow_up")
-    # Names, addresses and record numbers identify a person and describe no group.
-    identifies = kind == "text" and len(sample) >= 50 and distinct > 0.9 * len(sample)
-    return reading.with_role("ignore") if identifies else reading
+            return "outcome"
+        return "attribute" if roles.is_not_clinical(name) else "condition"
+    if kind == "number" and roles.is_score(name):
+        return "score"
+    later = roles.is_later(name) or roles.is_death(name)
+    if kind != "text":
+        counts_events = kind == "number" and roles.is_only_event(name)
+        return "follow_up" if later or counts_events else "attribute"
+    words = cells.text(raw.sample(name))
+    distinct = words.nunique()
+    if roles.is_event(name) and distinct <= _OUTCOME_LEVELS:
+        return "outcome"
+    if not distinct:
+        # Nobody has died or opted out yet, but next month's file must be read for those who have.
+        return "attribute" if roles.is_not_clinical(name) else "ignore"
+    # Text that differs from row to row identifies a person, and describes no group.
+    if words.count() >= 50 and distinct > 0.95 * words.count():
+        return "detail"
+    return "follow_up" if later else "attribute"
 
 
 def _death_as_outcome(reading: Reading) -> Reading:
@@ -131,18 +117,35 @@ def _death_as_outcome(reading: Reading) -> Reading:
     return reading.with_role("outcome") if dies and "alive" not in reading.name.lower() else reading
 
 
-def _patient_id(raw: RawTable) -> str | None:
+def _patient_id(raw: RawTable, mapping: Mapping) -> Reading | None:
     if named := roles.patient_id_among(list(raw.columns)):
-        return named
-    name, first = next(iter(raw.columns.items()))
-    id_like = roles.is_code(name) or not _all_numbers(raw.sample(name), None)
-    return name if id_like and first.nunique() == raw.rows else None
+        return mapping.reading(named)
+    first = mapping.columns[0]
+    unique = first.kind == "text" and raw.column(first.name).nunique() == raw.rows
+    return first if unique and first.role != "outcome" else None
+
+
+def _like(previous: Mapping, fresh: Mapping, raw: RawTable) -> Mapping:
+    exact = {reading.name: reading for reading in previous.columns}
+    loose = {name_key(name): old for name, old in exact.items() if name not in raw.columns}
+    known = {name: exact.get(name) or loose.pop(name_key(name), None) for name in raw.columns}
+    kept = {old.name: old for old in known.values() if old}
+    has_id = previous.id is not None and previous.id.name in kept
+
+    def carried(new: Reading) -> Reading:
+        if old := known[new.name]:
+            return _carried_over(old, new, raw.columns[new.name])
+        return new.with_role("ignore") if new.role == "id" and has_id else new
+
+    ordered = previous.order_by is None or previous.order_by in kept
+    repeats = {"keep": previous.keep, "order_by": previous.order_by} if ordered else {}
+    return fresh.with_each(carried).changed(**repeats)
 
 
 def _carried_over(old: Reading, new: Reading, values: pd.Series) -> Reading:
     """A standard coding follows the file; one that the user chose is asked again if it must be."""
     if old.kind == "yes_no" and not (old.coding and old.coding.covers(levels(values))):
-        standard = old.coding is None or old.coding in STANDARD_CODINGS
+        standard = old.coding is None or any(map(old.coding.agrees_with, STANDARD_CODINGS))
         old = old.changed(coding=new.coding if standard else None)
     day_first = old.day_first if new.day_first is None else new.day_first
     return old.changed(day_first=day_first, decimal=new.decimal or old.decimal)

@@ -1,17 +1,20 @@
 """A table in memory as its file holds it, before any column has been given a meaning."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells
 from impactibility.records.cells.codings import ZERO_ONE, levels
+from impactibility.records.cells.figures import DecimalMark
 from impactibility.records.files import open_table
-from impactibility.records.headers import find_name
+from impactibility.records.headers import find_name, unique_names
 
 SAMPLE_ROWS = 2_000
 _BYTES_A_SECOND = 50e6
@@ -23,36 +26,71 @@ class RawTable:
     columns: dict[str, pd.Series]
     notes: tuple[str, ...] = ()
     labels: dict[str, str] = field(default_factory=dict)
+    decimal: DecimalMark | None = "."
 
     @cached_property
     def rows(self) -> int:
         return len(next(iter(self.columns.values())))
 
     def column(self, name: str) -> pd.Series:
-        return self.columns[find_name(name, list(self.columns))]
+        return self.columns[name if name in self.columns else find_name(name, list(self.columns))]
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name, "")
 
     def sample(self, name: str) -> pd.Series:
         """Values from all over the column, without the empty cells."""
         values = self.column(name)
-        values = values.dropna() if values.hasnans else values
-        return values.iloc[:: max(1, len(values) // SAMPLE_ROWS)]
+        if len(sample := _thinned(values).dropna()) < SAMPLE_ROWS / 10:
+            sample = _thinned(values.dropna())
+        return sample
 
 
-def read_raw(path: Path | str) -> RawTable:
+def read_raw(path: Path | str, only: Callable[[str], bool] | None = None) -> RawTable:
+    """`only` picks the columns to read by name. If it picks none, all are read."""
     file = open_table(path)
+    names = list(filter(only, file.columns)) or list(file.columns)
     progress.announce(f"Reading {file.name}", seconds=file.path.stat().st_size / _BYTES_A_SECOND)
     columns = {
         name: _labelled(_narrow(values), file.value_labels.get(name, {}))
-        for name, values in zip(file.columns, file.each_column(), strict=True)
+        for name, values in zip(names, file.each_column(names), strict=True)
     }
     if not any(map(len, columns.values())):
         raise InputError(f"'{file.name}' has column names but no rows. Export it again.")
-    return RawTable(file.name, columns, tuple(file.notes), file.labels)
+    return RawTable(file.name, columns, tuple(file.notes), file.labels, file.decimal)
+
+
+def raw_from_frame(frame: pd.DataFrame) -> RawTable:
+    """A named index, such as the patient id, counts as a column."""
+    frame = frame.reset_index(drop=not any(frame.index.names) or frame.index.name in frame.columns)
+    if frame.empty:
+        raise InputError("The table has no rows.")
+    names, notes = unique_names(list(map(str, frame.columns)))
+    columns = (values.infer_objects() for _, values in frame.items())
+    typed = {n: _narrow(values.rename(n)) for n, values in zip(names, columns, strict=True)}
+    return RawTable("the table", typed, notes)
+
+
+def _thinned(values: pd.Series) -> pd.Series:
+    return values.iloc[:: max(1, len(values) // SAMPLE_ROWS)]
 
 
 def _narrow(values: pd.Series) -> pd.Series:
-    small = values.dtype.kind in "iu" and values.count() and 0 <= values.min() <= values.max() < 128
-    return values.astype("Int8" if values.hasnans else "int8") if small else values
+    """Flags stored in eight bytes take one, and a category holds only the values in use."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        used = np.bincount(
+            values.array.codes + np.int32(1), minlength=len(values.cat.categories) + 1
+        )
+        return values if used[1:].all() else values.cat.remove_unused_categories()
+    if (
+        values.dtype.kind not in "iuf"
+        or not values.count()
+        or not 0 <= values.min() <= values.max() < 128
+    ):
+        return values
+    if values.dtype.kind == "f" and (values - values.round()).any():
+        return values
+    return values.astype("Int8" if values.hasnans else "int8")
 
 
 def _labelled(values: pd.Series, labels: dict[float, str]) -> pd.Series:

@@ -21,7 +21,7 @@ class RepeatedIds(InputError):
 
 def in_id_order(ids: pd.Series, within: pd.Series | None = None) -> Counts:
     """The rows that have an id, by id, then by `within` (missing first), then as in the file."""
-    if within is None and ids.is_monotonic_increasing:
+    if within is None and not ids.hasnans and np.all(ids.array[1:] >= ids.array[:-1]):
         return np.arange(len(ids))
     keys = pd.DataFrame({"id": ids, "place": 0 if within is None else within})
     if len(ids) < _ROWS_FOR_DUCKDB:

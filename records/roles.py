@@ -1,6 +1,7 @@
 """What a column's name suggests about its part. Names are compared word by word."""
 
 import re
+from functools import lru_cache
 
 from impactibility.records.headers import name_key
 
@@ -24,6 +25,7 @@ _CODE = (
 )
 
 
+@lru_cache(maxsize=4096)
 def words(name: str) -> str:
     """'priorAdmissions12m' and 'PRIOR_ADMISSIONS_12M' are both 'prior admissions 12 m'."""
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
@@ -58,22 +60,52 @@ def is_event(name: str) -> bool:
     return named and not is_history(name) and not circumstance
 
 
+def is_only_event(name: str) -> bool:
+    """A number named as the outcome is, such as `preventable_admissions`, counts outcomes."""
+    return bool(
+        re.fullmatch(
+            rf"(any |preventable |avoidable )(?:{_EVENT})|readmitted|admitted", words(name)
+        )
+    )
+
+
 def is_death(name: str) -> bool:
     return _has(name, "died|[a-z]?dead|deaths?|deceased|mortality|expired?|[a-z]?alive|survived")
 
 
-def is_service_use(name: str) -> bool:
+def is_use(name: str) -> bool:
     return _has(name, _USE) and not is_history(name)
 
 
-def is_allocation(name: str) -> bool:
-    """Who was given the programme, which is no clinical condition."""
-    return words(name) in ("treated", "treatment", "enrolled", "intervention", "held back")
+def is_not_clinical(name: str) -> bool:
+    """A yes or no that is no condition: death, leaving, or who was given the programme."""
+    administrative = "treated|treatment|enrolled|intervention|arm|group|held back|left early"
+    whole = re.fullmatch(rf"{administrative}|eligible|included|excluded", words(name))
+    return bool(whole) or is_death(name) or _has(name, "opt(ed)? out|consent(ed)?")
+
+
+def is_personal(name: str) -> bool:
+    person = "(patient|first|last|full|given|family|middle|fore|sur)?name"
+    return bool(re.fullmatch(person, name_key(name))) or _has(
+        name, "(tele)?phone$|phone number|mobile number|e ?mail$|address"
+    )
+
+
+def is_sex(name: str) -> bool:
+    return _has(name, "sex|gender")
+
+
+def is_count(name: str) -> bool:
+    return _has(name, "^(n|num|number) \\w+|counts?$|^age$|admissions|visits|costs?")
+
+
+def is_band(name: str) -> bool:
+    return _has(name, "rub|band|quintile|decile|stage|class|grade|level|deprivation|year")
 
 
 def is_score(name: str) -> bool:
     return _has(name, "scores?|risk|prob|probability|pred|predicted|prediction") and not _has(
-        name, "count|factors|band|group|deprivation|imd|charlson|elixhauser|frailty"
+        name, "count|factors|band|group|deprivation|imd|charlson|elixhauser|frailty|outcome"
     )
 
 

@@ -5,7 +5,7 @@ values. A value that cannot be read is an `InputError` naming the column and row
 `strict=False` becomes missing.
 """
 
-from impactibility.records.cells.calendar import AmbiguousDates, dates, day_comes_first
+from impactibility.records.cells.calendar import AmbiguousDates, blank_dates, dates, day_comes_first
 from impactibility.records.cells.codings import Coding, propose_coding, yes_no
 from impactibility.records.cells.figures import AmbiguousNumbers, decimal_mark, numbers
 from impactibility.records.cells.words import MISSING_MARKS, categories, text
@@ -15,6 +15,7 @@ __all__ = [
     "AmbiguousDates",
     "AmbiguousNumbers",
     "Coding",
+    "blank_dates",
     "categories",
     "dates",
     "day_comes_first",

@@ -8,11 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Mask
 from impactibility.records.cells.words import Distinct
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]  # fmt: skip
+_MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)
+    name[:length]: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, None)
 }
 _TIME = r"(?:(?:[t :]|, )[0-9]{1,2}[:.][0-9]{2}[0-9:.,+\- ]*(?:[ap]m|z|utc)?)?$"
 _YEAR, _TWO = r"(?P<year>[0-9]{4}|[0-9]{2})", "[0-9]{1,2}"
@@ -61,16 +64,21 @@ def dates(values: pd.Series, *, day_first: bool | None = None, strict: bool = Tr
         read = np.where(np.isnat(read), _days(*_parts(words, pattern)), read)
     year, second, first = _parts(words, _EITHER_ORDER)
     order = _evident_order(first, second)
-    if order is None and (order := day_first) is None:
-        if example := found.first((first != second) & (first > 0) & (second > 0)):
-            raise AmbiguousDates(str(values.name), example[1])
+    order = day_first if order is None else order
+    if order is None and (example := found.first((first != second) & (first * second > 0))):
+        raise AmbiguousDates(str(values.name), example[1])
     month, day = (second, first) if order else (first, second)
     read = np.where(np.isnat(read), _days(year, month, day), read)
-    blank = words.str.fullmatch(_PLACEHOLDER).to_numpy()
+    blank = blank_dates(words)
     read[blank] = np.datetime64("NaT")
     if strict:
         found.refuse(np.isnat(read) & ~blank, "a date written like the others, or like 2024-12-31")
     return found.spread(read.astype("datetime64[s]"))
+
+
+def blank_dates(words: pd.Series) -> Mask:
+    """Where a column of text holds no date on purpose: it is missing, or a placeholder."""
+    return (words.isna() | words.str.fullmatch(_PLACEHOLDER, case=False)).to_numpy(bool)
 
 
 def day_comes_first(values: pd.Series) -> bool | None:
@@ -82,7 +90,8 @@ def day_comes_first(values: pd.Series) -> bool | None:
 
 
 def _evident_order(first: np.ndarray, second: np.ndarray) -> bool | None:
-    day_first, month_first = np.count_nonzero(first > 12), np.count_nonzero(second > 12)
+    day_first = np.count_nonzero((first > 12) & (first <= 31) & (second <= 12))
+    month_first = np.count_nonzero((second > 12) & (second <= 31) & (first <= 12))
     return bool(day_first >= month_first) if day_first or month_first else None
 
 

@@ -1,5 +1,7 @@
 """The ways in which files say yes and no."""
 
+import re
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -15,7 +17,7 @@ UNKNOWN_WORDS = ("u", "unk", "unknown", "not known", "not recorded", "missing", 
 
 
 class Coding(Value):
-    """Which values mean yes, no and unknown, each as `spelling` gives it."""
+    """Which values mean yes, no and unknown, each as `spelling` gives it. "" is no value."""
 
     yes: tuple[str, ...]
     no: tuple[str, ...]
@@ -26,6 +28,9 @@ class Coding(Value):
         if set(self.yes) & set(self.no):
             raise ValueError("a value cannot mean both yes and no")
         return self
+
+    def agrees_with(self, other: "Coding") -> bool:
+        return (self.yes, self.no) == (other.yes, other.no)
 
     def covers(self, levels: set[str]) -> bool:
         return levels <= {*self.yes, *self.no, *self.unknown}
@@ -40,38 +45,49 @@ WORDS = Coding(
     yes=("1", "y", "yes", "t", "true", "si", "sì", "sí", "vero", "ja", "wahr", "oui", "vrai"),
     no=("0", "n", "no", "f", "false", "falso", "nein", "nee", "falsch", "non", "faux"),
 )
-STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG)
+TICKED = Coding(yes=("x", "✓", "✔"), no=())
+STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG, TICKED)
+# Beside both yes and no, one more code such as 9, or C for "cannot assess", means unknown.
+_THIRD_ANSWERS = ((ZERO_ONE, "-1|-?9+"), (ONE_TWO, "-1|-?9+"), (WORDS, "[a-z]"))
 
 
-def spelling(words: pd.Series) -> pd.Series:
+def spelling(word: str) -> str:
     """One spelling for 'Yes' and 'YES', and one for 1, 1.0 and 1,00."""
-    return words.str.lower().str.replace(r"^(-?[0-9]+)[.,]0+(e\+?0+)?$", r"\1", regex=True)
+    return re.sub(r"^(-?[0-9]+)[.,]0+(e\+?0+)?$", r"\1", word.lower())
 
 
 def levels(values: pd.Series) -> set[str]:
-    if values.dtype.kind in "iu" and not values.hasnans and len(values):
+    """The spellings in a column, which must hold no categories that it does not use."""
+    if values.dtype.kind in "iu" and values.count():
         low, high = int(values.min()), int(values.max())
         if high - low <= 1:
             return {str(low), str(high)}
-    return set(spelling(Distinct.of(values.drop_duplicates()).words).dropna())
+    return set(map(spelling, Distinct.of(values).words.dropna()))
 
 
 def propose_coding(values: pd.Series) -> Coding | None:
     """The standard coding that explains every value, if there is one."""
     if values.dtype.kind == "b":
         return WORDS
-    if len(levels(values.iloc[:200])) > 20:
+    if values.iloc[:500].nunique() > 20:
         return None
-    found = levels(values)
-    if found <= set(UNKNOWN_WORDS):
+    found = levels(values) - set(UNKNOWN_WORDS)
+    if not found:
         return None
-    return next((coding for coding in STANDARD_CODINGS if coding.covers(found)), None)
+    if covering := next((c for c in STANDARD_CODINGS if c.covers(found)), None):
+        return covering
+    for coding, pattern in _THIRD_ANSWERS:
+        others = found - {*coding.yes, *coding.no}
+        both = found & set(coding.yes) and found & set(coding.no)
+        if both and len(others) == 1 and re.fullmatch(pattern, *others):
+            return coding.changed(unknown=(*coding.unknown, *others))
+    return None
 
 
 def yes_no(values: pd.Series, coding: Coding | None = None, *, strict: bool = True) -> pd.Series:
     """Nullable `boolean`: a missing or unknown value is neither yes nor no."""
     coding = coding or propose_coding(values) or WORDS
-    if values.dtype.kind == "b" and coding in STANDARD_CODINGS:
+    if values.dtype.kind == "b" and coding == WORDS:
         return values.astype("boolean")
     if (
         values.dtype.kind in "iu"
@@ -80,25 +96,26 @@ def yes_no(values: pd.Series, coding: Coding | None = None, *, strict: bool = Tr
     ):
         return (values == 1).astype("boolean")
     found = Distinct.of(values)
-    words = spelling(found.words)
-    yes, no = words.isin(coding.yes).to_numpy(), words.isin(coding.no).to_numpy()
+    # The last place is for the code -1, an empty cell.
+    words = [*map(spelling, found.words.fillna("")), ""]
+    yes, no, unknown = (np.isin(words, meant) for meant in (coding.yes, coding.no, coding.unknown))
     if strict:
-        found.refuse(~(yes | no | words.isin(coding.unknown).to_numpy()), "yes or no")
-    # The last place is for the code -1, a missing value.
-    meaning = np.append(yes + 2 * ~(yes | no), 2).astype(np.int8)[found.codes]
+        found.refuse(~(yes | no | unknown)[:-1], "yes or no")
+    meaning = (yes + 2 * ~(yes | no)).astype(np.int8)[found.codes]
     answers = pd.arrays.BooleanArray(meaning == 1, meaning == 2)
     return pd.Series(answers, index=values.index, name=values.name)
 
 
-def coding_for(values: pd.Series, yes: tuple[str, ...]) -> Coding:
-    """The coding in which these values mean yes, and the column's other values no."""
-    found, chosen = levels(values), tuple(spelling(pd.Series(yes, dtype="str").str.strip()))
+def coding_for(values: pd.Series, yes: Sequence[str], usual: Coding | None = None) -> Coding:
+    """The coding in which these values mean yes, and the column's other known values no."""
+    found, chosen = levels(values), tuple(spelling(word.strip()) for word in yes)
     for given, word in zip(yes, chosen, strict=True):
         if word not in found:
             raise InputError(
                 f"Column '{values.name}' never has the value '{given}'. It has {listed(found)}."
             )
-    return Coding(yes=chosen, no=tuple(sorted(found - {*chosen, *UNKNOWN_WORDS})))
+    unknown = tuple(w for w in (usual.unknown if usual else UNKNOWN_WORDS) if w not in chosen)
+    return Coding(yes=chosen, no=tuple(sorted(found - {*chosen, *unknown})), unknown=unknown)
 
 
 def listed(words: set[str]) -> str:

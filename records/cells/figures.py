@@ -12,14 +12,26 @@ DecimalMark = Literal[".", ","]
 
 _EXPONENT = r"([eE][-+]?[0-9]{1,3})?"
 _PLAIN = rf"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_LEADING = "[-+]?[1-9][0-9]{0,2}"
 _WRITTEN: dict[DecimalMark, str] = {
-    ".": rf"{_PLAIN}|[-+]?[1-9][0-9]{{0,2}}([, '][0-9]{{3}})+(\.[0-9]*)?",
-    ",": rf"[-+]?([0-9]+,?[0-9]*|,[0-9]+){_EXPONENT}|[-+]?[1-9][0-9]{{0,2}}([. '][0-9]{{3}})+(,[0-9]*)?",
+    ".": rf"{_PLAIN}|{_LEADING}([, '][0-9]{{3}})+(\.[0-9]*)?",
+    ",": rf"[-+]?([0-9]+,?[0-9]*|,[0-9]+){_EXPONENT}|{_LEADING}([. '][0-9]{{3}})+(,[0-9]*)?",
 }
 
 
 class AmbiguousNumbers(InputError):
     """Nothing in the column says whether 1,234 is about one or about a thousand."""
+
+    def __init__(self, column: str, example: str) -> None:
+        super().__init__(column, example)
+        self.column, self.example = column, example
+
+    def __str__(self) -> str:
+        return (
+            f"The numbers in column '{self.column}', such as '{self.example}', could have "
+            "decimals or thousands. Save the file with commas between its columns, a decimal "
+            "point and no thousands separator."
+        )
 
 
 def numbers(
@@ -33,7 +45,10 @@ def numbers(
         return numbers(_parsed(values))
     found = Distinct.of(values)
     figures = _bare(found.words)
-    mark = _evident_mark(figures) or decimal or _assumed_mark(figures, found)
+    if (mark := _evident_mark(figures) or decimal) is None:
+        # 1.234 is read as programs write it. 1,234 could be meant either way.
+        _refuse_doubt(figures, found, ",")
+        mark = "."
     readable = figures.str.fullmatch(_WRITTEN[mark]).to_numpy()
     if strict:
         # Infinity and Python's None are how programs write "no value".
@@ -48,6 +63,14 @@ def numbers(
 def decimal_mark(values: pd.Series) -> DecimalMark | None:
     """The mark that a column of numbers shows it uses, if it shows one."""
     return _evident_mark(_bare(text(values.drop_duplicates()))) if is_written(values) else None
+
+
+def require_clear_mark(values: pd.Series) -> None:
+    """For a file that may come from where 1.234 is over a thousand."""
+    if is_written(values) and not decimal_mark(values.iloc[:1000]):
+        found = Distinct.of(values)
+        if not _evident_mark(figures := _bare(found.words)):
+            _refuse_doubt(figures, found, ".,")
 
 
 def is_written(values: pd.Series) -> bool:
@@ -72,13 +95,6 @@ def _evident_mark(figures: pd.Series) -> DecimalMark | None:
     return None if point == comma else "." if point > comma else ","
 
 
-def _assumed_mark(figures: pd.Series, found: Distinct) -> DecimalMark:
-    """1.234 is read as programs write it. 1,234 could be meant either way."""
-    either = figures.str.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}").to_numpy()
-    if example := found.first(either):
-        raise AmbiguousNumbers(
-            f"Column '{found.source.name}' has '{example[1]}' in data row {example[0]:,}, where "
-            "the comma could mark decimals or thousands. Save it with a decimal point and no "
-            "thousands separator."
-        )
-    return "."
+def _refuse_doubt(figures: pd.Series, found: Distinct, marks: str) -> None:
+    if example := found.first(figures.str.fullmatch(f"{_LEADING}[{marks}][0-9]{{3}}").to_numpy()):
+        raise AmbiguousNumbers(str(found.source.name), example[1])

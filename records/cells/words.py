@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
@@ -26,7 +27,8 @@ def text(values: pd.Series) -> pd.Series:
         digits = text(values.where(whole).astype("Int64"))
         return digits if whole.sum() == values.count() else digits.fillna(values.astype("str"))
     if values.dtype.kind in "iu":
-        return values.astype("int64[pyarrow]").astype("string[pyarrow]").astype("str")
+        digits = pa.array(values).cast(pa.large_string())
+        return pd.Series(digits, index=values.index, name=values.name, dtype="str")
     words = values.astype("str").str.strip()
     # Marks are short, and most ids are not: lower-casing only those saves a copy of the column.
     short = (words.str.len() <= max(map(len, MISSING_MARKS))).to_numpy()
@@ -73,8 +75,10 @@ class Distinct:
 
     def first(self, chosen: Mask) -> tuple[int, str] | None:
         """The first row, counted from 1, that holds one of the chosen words, and that word."""
-        rows = np.flatnonzero(np.append(chosen, False)[self.codes]) if chosen.any() else ()
-        return (int(rows[0]) + 1, self.words.iloc[self.codes[rows[0]]]) if len(rows) else None
+        if not chosen.any() or not (held := np.append(chosen, False)[self.codes]).any():
+            return None
+        row = int(held.argmax())
+        return row + 1, self.words.iloc[self.codes[row]]
 
     def refuse(self, unread: Mask, wanted: str) -> None:
         if found := self.first(unread & self.words.notna().to_numpy()):

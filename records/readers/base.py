@@ -10,7 +10,9 @@ import pyarrow.parquet as pq
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
+from impactibility.records.cells.figures import DecimalMark
 from impactibility.records.headers import find_name, unique_names
+from impactibility.records.readers.columns import Gathered, as_series
 
 
 class TableFile(ABC):
@@ -20,6 +22,9 @@ class TableFile(ABC):
     keep their types. `notes` says what was skipped, and is complete once the rows have been read.
     `labels` and `value_labels` are those that a statistics package stored with the columns.
     """
+
+    # The decimal mark that the format implies, where it implies one.
+    decimal: DecimalMark | None = "."
 
     def __init__(self, path: Path, header: Sequence[str], notes: Sequence[str] = ()) -> None:
         limits.check_columns(path.name, len(header))
@@ -56,18 +61,15 @@ class TableFile(ABC):
         table = pa.Table.from_batches(batches).slice(0, rows)
         return pd.DataFrame({name: as_series(table[name], name) for name in table.column_names})
 
-    def each_column(self) -> Iterator[pd.Series]:
-        """Every column in turn, in as little memory as the format allows."""
-        chunks: dict[str, list[pa.Array]] = {name: [] for name in self.columns}
-        rows, repetitive = 0, None
-        for batch in self.batches():
-            rows += len(batch)
-            limits.check_patient_cells(self.name, rows, len(self.columns))
-            repetitive = repetitive or [repeats_often(values) for values in batch.columns]
-            for name, values, encode in zip(self.columns, batch.columns, repetitive, strict=True):
-                chunks[name].append(values.dictionary_encode() if encode else values)
-        for name in self.columns:
-            yield as_series(pa.chunked_array(chunks.pop(name)), name)
+    def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
+        """These columns in turn, in as little memory as the format allows."""
+        columns, rows = [Gathered(name) for name in names], 0
+        for batch in self.batches(names):
+            limits.check_patient_cells(self.name, rows := rows + len(batch), len(names))
+            for column, values in zip(columns, batch.columns, strict=True):
+                column.add(values)
+        while columns:
+            yield columns.pop(0).series()
 
     def as_parquet(self, scratch: Path, columns: Sequence[str] | None = None) -> Path:
         """A Parquet file with at least these columns, streamed to `scratch` if one is needed."""
@@ -96,23 +98,3 @@ def damaged(path: Path, kind: str) -> InputError:
         f"'{path.name}' cannot be read as {kind}: it is cut short (truncated) or damaged. "
         "Export or copy it again."
     )
-
-
-def as_series(values: pa.ChunkedArray, name: str) -> pd.Series:
-    if pa.types.is_decimal(values.type):
-        values = values.cast(pa.string())
-    if pa.types.is_dictionary(values.type) and pa.types.is_floating(values.type.value_type):
-        # pandas allows no NaN among its categories.
-        if any(chunk.dictionary.is_nan().true_count for chunk in values.chunks):
-            values = values.cast(values.type.value_type)
-    # By default, whole numbers with gaps become floats, which cannot hold a long id.
-    nullable = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    types = {**nullable, pa.bool_(): pd.BooleanDtype()} if values.null_count else {}
-    return values.to_pandas(types_mapper=types.get, date_as_object=False).rename(name)
-
-
-def repeats_often(values: pa.Array | pa.ChunkedArray) -> bool:
-    """Whether a column is worth holding as codes: a byte a row, where its values take eight."""
-    sample, kind = values[:2000], values.type
-    wide = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_float64(kind)
-    return wide and 10 * len(sample.unique()) < len(sample)

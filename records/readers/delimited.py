@@ -1,42 +1,32 @@
 """CSV and its relatives, plain or packed, streamed as text so that no type is ever guessed."""
 
 import csv
-import gzip
 import io
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import charset_normalizer
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
-from impactibility.records.archives import only_member
 from impactibility.records.headers import HEAD_ROWS, find_header
-from impactibility.records.readers.base import TableFile, damaged
-from impactibility.records.readers.tidy import is_footer, tidy_rows
+from impactibility.records.readers import streams
+from impactibility.records.readers.base import TableFile
+from impactibility.records.readers.tidy import as_batches, is_footer, tidy_rows
 
 SEPARATORS = ",;\t|"
-_HEAD_BYTES = 1 << 20
-_BATCH_BYTES = 8 << 20
+_BATCH_BYTES = 2_000_000
 
 
 class DelimitedFile(TableFile):
     def __init__(self, path: Path) -> None:
-        with _opened(path) as stream:
-            head = stream.read(_HEAD_BYTES)
-        self._head_encoding = _encoding(head, path.name)
-        text = head.decode(self._head_encoding, "ignore").removeprefix("\ufeff")
-        if "\0\0" in text[:2000] or text.startswith(("%PDF", "{", "<")):
-            raise _not_a_table(path.name)
+        text = streams.opening_text(path)
         self.separator = max(SEPARATORS, key=lambda mark: _regularity(_head_rows(text, mark)[0]))
         rows, lines = _head_rows(text, self.separator)
         header = find_header(rows, path.name)
@@ -46,25 +36,37 @@ class DelimitedFile(TableFile):
         if body and all(len(row) == len(self._header) + 1 and not row[-1] for row in body):
             self._header.append("")
         super().__init__(path, self._header, header.notes)
+        # Where semicolons or tabs part the columns, commas may well mark decimals.
+        self.decimal = "." if self.separator == "," else None
+        self._spaced = bool(re.search(f'[{self.separator}] +"[^"]', text)) and all(
+            f"{self.separator} " in line for line in text.splitlines()[header.row :][:1]
+        )
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
-        for batch in tidy_rows(self._parsed(), self._header, self.note):
-            yield batch.select(columns)
+        encoding = streams.encoding_of(self.path)
+        try:
+            with streams.opened(self.path) as stream:
+                parse = self._parse_spaced if self._spaced else self._parse
+                for batch in tidy_rows(parse(stream, encoding), self._header, self.note):
+                    self._refuse_swallowed_rows(batch.columns[-1])
+                    yield batch.select(columns)
+        except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
+            if not re.search("Empty CSV|Could not skip", str(error)):
+                raise _unparsed(self.name, error) from None
 
-    def _parsed(self) -> Iterator[pa.RecordBatch]:
-        faults: list[Any] = []
+    def _parse(self, stream: Any, encoding: str) -> Iterator[pa.RecordBatch]:
+        faults: list[InputError] = []
 
         def skip_or_stop(row: Any) -> str:
-            text = row.text.strip(f"{self.separator} \t\0\x1a")
-            if not text or is_footer(text):
+            if self._is_filler(row.text):
                 return "skip"
-            faults.append(row)
+            faults.append(self._ragged(row.number, row.actual_columns))
             return "error"
 
         reading = arrow_csv.ReadOptions(
             column_names=self.columns,
             skip_rows=self._skipped,
-            encoding=self._body_encoding(),
+            encoding=encoding,
             block_size=_BATCH_BYTES,
             use_threads=False,
         )
@@ -77,51 +79,53 @@ class DelimitedFile(TableFile):
             strings_can_be_null=True,
         )
         try:
-            with _opened(self.path) as stream:
-                yield from arrow_csv.open_csv(stream, reading, parsing, as_text)
-        except (pa.ArrowInvalid, UnicodeError) as error:
-            if faults:
-                raise _ragged(self.name, faults[0]) from None
-            if not re.search("Empty CSV|Could not skip", str(error)):
-                raise _unparsed(self.name, error) from None
+            yield from arrow_csv.open_csv(stream, reading, parsing, as_text)
+        except pa.ArrowInvalid as error:
+            raise (faults[0] if faults else error) from None
 
-    def _body_encoding(self) -> str:
-        """Judged where the first accent is, which may be a million rows down."""
-        unpacked, packed, sample = 0, self.path.stat().st_size, b""
-        with _opened(self.path) as stream:
-            while block := stream.read(_HEAD_BYTES):
-                if not sample and not block.isascii():
-                    sample = block + stream.read(4096)
-                limits.check_unpacked(self.name, packed, unpacked := unpacked + len(block))
-        return _encoding(sample, self.name)
+    def _parse_spaced(self, stream: Any, encoding: str) -> Iterator[pa.RecordBatch]:
+        """Arrow takes a quotation mark that follows a space for part of the value."""
+        lines = io.TextIOWrapper(stream, encoding, newline="")
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
 
+        def rows() -> Iterator[list[str]]:
+            for row in reader:
+                if reader.line_num <= self._skipped:
+                    continue
+                if len(row) == len(self.columns):
+                    yield row
+                elif not self._is_filler("".join(row)):
+                    raise self._ragged(reader.line_num, len(row))
 
-@contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    with path.open("rb") as file:
-        start = file.peek(4)[:4]
-        try:
-            if start.startswith(b"\x1f\x8b"):
-                yield gzip.GzipFile(fileobj=file)
-            elif start == b"PK\x03\x04":
-                archive = zipfile.ZipFile(file)
-                yield archive.open(only_member(archive, path.name))
-            else:
-                yield file
-        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
-            raise damaged(path, "a compressed file") from None
+        return as_batches(rows(), self.columns)
 
+    def _is_filler(self, line: str) -> bool:
+        text = line.strip(f"{self.separator} \t\0\x1a")
+        return not text or bool(is_footer(text))
 
-def _encoding(sample: bytes, name: str) -> str:
-    if len(sample) >= _HEAD_BYTES:
-        # End at a line break, not inside a character; UTF-16 needs an even length.
-        sample = sample[: sample.rfind(b"\n") + 1 or None]
-        sample = sample[: len(sample) & ~1]
-    choices = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=1).best()
-    if best is None:
-        raise _not_a_table(name)
-    return "utf8" if best.encoding == "utf_8" else best.encoding
+    def _ragged(self, line: int, values: int) -> InputError:
+        cause = (
+            "The file may be cut short (truncated), or a quotation mark is not closed"
+            if values < len(self.columns)
+            else "A value that contains the separator needs quotation marks around it"
+        )
+        return InputError(
+            f"Line {line:,} of '{self.name}' has {values} values, but there are "
+            f"{len(self.columns)} columns. {cause}. Mend that line, or export the file again."
+        )
+
+    def _refuse_swallowed_rows(self, last: pa.Array) -> None:
+        """An open quotation mark in the last column takes in the next rows and leaves no gap."""
+        broken = last.filter(pc.match_substring(last, "\n"))
+        for cell in broken.to_pylist() if len(self.columns) > 2 else ():
+            if all(
+                line.count(self.separator) == len(self.columns) - 1
+                for line in cell.split("\n")[1:3]
+            ):
+                raise InputError(
+                    f"In '{self.name}', a quotation mark in column '{self.columns[-1]}' is not "
+                    "closed, so it hides the rows after it. Close it, or remove it."
+                )
 
 
 def _head_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -143,29 +147,10 @@ def _regularity(rows: list[list[str]]) -> tuple[int, int]:
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
-def _ragged(name: str, row: Any) -> InputError:
-    cause = (
-        "The file may be cut short (truncated), or a quotation mark is not closed"
-        if row.actual_columns < row.expected_columns
-        else "A value that contains the separator needs quotation marks around it"
-    )
-    return InputError(
-        f"Line {row.number:,} of '{name}' has {row.actual_columns} values, but there are "
-        f"{row.expected_columns} columns. {cause}. Mend that line, or export the file again."
-    )
-
-
 def _unparsed(name: str, error: Exception) -> InputError:
     if isinstance(error, UnicodeError) or "UTF8" in str(error):
         return InputError(f"'{name}' mixes text encodings. Save it again as CSV in UTF-8.")
     return InputError(
         f"'{name}' has a row longer than {limits.size(_BATCH_BYTES)}. "
         "Look for a quotation mark that is not closed."
-    )
-
-
-def _not_a_table(name: str) -> InputError:
-    return InputError(
-        f"'{name}' is not a table that can be read. Save it as CSV (in UTF-8), Excel or Parquet, "
-        "or as a SAS, SPSS or Stata data file."
     )

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from impactibility.records import limits
-from impactibility.records.readers.base import TableFile, as_series, damaged, repeats_often
+from impactibility.records.readers.base import TableFile, damaged
+from impactibility.records.readers.columns import as_series, repeats_often
 
 
 class ParquetFile(TableFile):
@@ -21,11 +22,11 @@ class ParquetFile(TableFile):
         super().__init__(path, stored)
         self._stored = dict(zip(self.columns, stored, strict=True))
 
-    def each_column(self) -> Iterator[pd.Series]:
-        limits.check_patient_cells(self.name, self._rows, len(self.columns))
+    def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
+        limits.check_patient_cells(self.name, self._rows, len(names))
         with _opened(self.path) as file:
-            for name, stored in self._stored.items():
-                values = file.read([stored]).column(0)
+            for name in names:
+                values = file.read([self._stored[name]]).column(0)
                 yield as_series(
                     values.dictionary_encode() if repeats_often(values) else values, name
                 )

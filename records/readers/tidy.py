@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ is_footer = re.compile(
     r"(grand )?(totals?|totale|sum)\b:?|\(?\d+ rows?( affected| selected)?\)?\.?|```", re.IGNORECASE
 ).fullmatch
 
+_BATCH_CELLS = 1_000_000
 _PADDING = " \t\r\n\0\x1a\xa0\u2007\u200b\u202f\u3000\ufeff"
 
 
@@ -30,6 +32,12 @@ def tidy_rows(
             held = batch
     if held is not None:
         yield _without_footer(held, note)
+
+
+def as_batches(rows: Iterator[Sequence[str]], names: Sequence[str]) -> Iterator[pa.RecordBatch]:
+    while some := list(islice(rows, _BATCH_CELLS // len(names))):
+        columns = ([cell or None for cell in cells] for cells in zip(*some, strict=True))
+        yield pa.record_batch([pa.array(cells, pa.string()) for cells in columns], list(names))
 
 
 def trimmed(values: pa.Array) -> pa.Array:

@@ -15,9 +15,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.records import limits
 from impactibility.records.headers import HEAD_ROWS, find_header
 from impactibility.records.readers.base import TableFile, damaged
-from impactibility.records.readers.tidy import tidy_rows
-
-_BATCH_ROWS = 20_000
+from impactibility.records.readers.tidy import as_batches, tidy_rows
 
 
 class WorkbookFile(TableFile):
@@ -27,13 +25,13 @@ class WorkbookFile(TableFile):
         try:
             _check_size(path)
             with path.open("rb") as file:
-                book = CalamineWorkbook.from_filelike(file)
+                book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             sheets = map(book.get_sheet_by_name, shown)
             self._sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         except (CalamineError, zipfile.BadZipFile):
             raise damaged(path, "a workbook without a password") from None
-        rows = [list(map(_text, row)) for row in islice(self._rows(), HEAD_ROWS)]
+        rows = list(islice(self._rows(), HEAD_ROWS))
         header = find_header(rows, path.name)
         self._header, self._skipped = rows[header.row], header.first_data_row
         super().__init__(path, self._header, header.notes)
@@ -41,17 +39,13 @@ class WorkbookFile(TableFile):
             self.note(f"Of {len(shown)} sheets, the largest was read: '{self._sheet.name}'.")
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
-        for batch in tidy_rows(self._as_text(), self._header, self.note):
+        rows = as_batches(islice(self._rows(), self._skipped, None), self.columns)
+        for batch in tidy_rows(rows, self._header, self.note):
             yield batch.select(columns)
 
-    def _rows(self) -> Iterator[list[Any]]:
-        return self._sheet.iter_rows() if self._sheet.height else iter(())
-
-    def _as_text(self) -> Iterator[pa.RecordBatch]:
-        rows = islice(self._rows(), self._skipped, None)
-        while some := list(islice(rows, _BATCH_ROWS)):
-            columns = ([_text(cell) or None for cell in cells] for cells in zip(*some, strict=True))
-            yield pa.record_batch([pa.array(cells, pa.string()) for cells in columns], self.columns)
+    def _rows(self) -> Iterator[list[str]]:
+        rows = self._sheet.iter_rows() if self._sheet.height else ()
+        return (list(map(_text, row)) for row in rows)
 
 
 def _text(cell: Any) -> str:

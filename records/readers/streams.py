@@ -1,0 +1,79 @@
+"""The bytes of a text file, unpacked if need be, and their encoding."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import charset_normalizer
+
+from impactibility.analytics.errors import InputError
+from impactibility.records import limits
+from impactibility.records.archives import only_member
+from impactibility.records.readers.base import damaged
+
+_BLOCK_BYTES = 1 << 20
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    with path.open("rb") as file:
+        start = file.peek(4)[:4]
+        try:
+            if start.startswith(b"\x1f\x8b"):
+                yield gzip.GzipFile(fileobj=file)
+            elif start == b"PK\x03\x04":
+                archive = zipfile.ZipFile(file)
+                yield archive.open(only_member(archive, path.name))
+            else:
+                yield file
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+            raise damaged(path, "a compressed file") from None
+
+
+def opening_text(path: Path) -> str:
+    with opened(path) as stream:
+        head = stream.read(_BLOCK_BYTES)
+    text = head.decode(_encoding(head, path), "ignore").removeprefix("\ufeff")
+    if text.count("\0", 0, 200) > 10 or text.startswith(("%PDF", "{", "[{", "<", "PK\x03")):
+        raise _not_a_table(path)
+    return text
+
+
+def encoding_of(path: Path) -> str:
+    """Judged where the first accent is, which may be a million rows down.
+
+    The same pass refuses a packed file that is cut short or unpacks to too much, before any
+    memory is spent on its rows.
+    """
+    unpacked, packed, sample = 0, path.stat().st_size, b""
+    with opened(path) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            if not sample and not block.isascii():
+                sample = block + stream.read(4096)
+            limits.check_unpacked(path.name, packed, unpacked := unpacked + len(block))
+    return _encoding(sample, path)
+
+
+def _encoding(sample: bytes, path: Path) -> str:
+    if sample.isascii():
+        return "utf8"
+    if len(sample) >= _BLOCK_BYTES:
+        # Stop at a line break and not inside a character. UTF-16 needs an even length.
+        sample = sample[: sample.rfind(b"\n") + 1 or None]
+        sample = sample if len(sample) % 2 == 0 else sample + b"\0"
+    choices = ["utf_8", "utf_16", "cp1252"]
+    best = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=100).best()
+    if best is None:
+        raise _not_a_table(path)
+    return "utf8" if best.encoding == "utf_8" else best.encoding
+
+
+def _not_a_table(path: Path) -> InputError:
+    return InputError(
+        f"'{path.name}' is not a table that can be read. Save it as CSV (in UTF-8), Excel or "
+        "Parquet, or as a SAS, SPSS or Stata data file."
+    )
