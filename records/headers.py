@@ -95,6 +95,8 @@ def _describes_columns(rows: Sequence[Row]) -> bool:
     """Whether the first row holds units or labels: words above every column of figures."""
     if len(rows) < 3 or any(map(_is_figure, rows[0])):
         return False
+    if any(rows[0]) and {cell.casefold() for cell in rows[0]} <= MISSING_MARKS:
+        return True
     columns = zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)
     above_figures = sum(
         first.casefold() not in MISSING_MARKS

@@ -106,6 +106,10 @@ class Mapping(Value):
     def id(self) -> Reading | None:
         return next((reading for reading in self.columns if reading.role == "id"), None)
 
+    @property
+    def names(self) -> list[str]:
+        return [reading.name for reading in self.columns]
+
     def reading(self, name: str) -> Reading:
         by_name = {reading.name: reading for reading in self.columns}
         return by_name[find_name(name, list(by_name))]

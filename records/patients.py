@@ -62,8 +62,9 @@ def load_patients(
         mapping = _with_event(mapping, raw, mapping.reading(outcome), event)
     named = [outcome or "", *(conditions or ()), *(scores or ()), *(kinds or ())]
     mapping, notes = _without_questions(mapping, raw, named, like)
-    if like is None:
-        mapping = without_leaks(raw, mapping, trusted=conditions or ())
+    mapping = without_leaks(
+        raw, mapping, trusted=[*(conditions or ()), *(like.names if like else ())]
+    )
     if mapping.id and not match_name(mapping.id.name, [id]):
         notes.append(f"Column '{mapping.id.name}' is taken as the patient id.")
     return apply_mapping(raw, mapping, notes)

@@ -25,9 +25,9 @@ class WorkbookFile(TableFile):
         try:
             _check_size(path)
             with path.open("rb") as file:
-                book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+                book = CalamineWorkbook.from_filelike(file)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = map(book.get_sheet_by_name, shown)
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
             self._sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         except (CalamineError, zipfile.BadZipFile):
             raise damaged(path, "a workbook without a password") from None
