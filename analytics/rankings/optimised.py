@@ -11,12 +11,12 @@ from impactibility.analytics.clauses import Clause, Subgroup
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.base import FEWEST_EVENTS
+from impactibility.analytics.optimiser.beam import FEWEST_PATIENTS, Beam
+from impactibility.analytics.optimiser.ladder import Ladder
+from impactibility.analytics.optimiser.search import Search
+from impactibility.analytics.optimiser.teacher import predicted_risks
+from impactibility.analytics.optimiser.vocabulary import vocabulary
 from impactibility.analytics.rankings.base import Method, SubgroupList
-from impactibility.analytics.targeting.beam import FEWEST_PATIENTS, Beam
-from impactibility.analytics.targeting.ladder import Ladder
-from impactibility.analytics.targeting.search import Search
-from impactibility.analytics.targeting.teacher import predicted_risks
-from impactibility.analytics.targeting.vocabulary import vocabulary
 from impactibility.analytics.values import Floats
 
 MOST_PROTOCOLS = 12

@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.optimiser.ridge import Ridge, logits
 from impactibility.analytics.progress import announce
-from impactibility.analytics.targeting.ridge import Ridge, logits
 from impactibility.analytics.values import Floats
 
 # Beyond this many patients with each outcome, more would not change which subgroups are best.

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from impactibility.analytics.bits import Bits
+from impactibility.analytics.optimiser.beam import Beam, Rule, Score
 from impactibility.analytics.progress import track
-from impactibility.analytics.targeting.beam import Beam, Rule, Score
 
 RESTARTS = 8
 # New patients never fill the subgroups exactly as these did, so a list is judged a little either
@@ -48,7 +48,8 @@ class Search:
     def plan(self, rules: list[Rule]) -> Plan:
         """Order the rules, riskiest remainder first. Any that would get no place is dropped, and
         any place left over goes by lottery."""
-        ladder, ordered, sizes, worths = self.beam.ladder, [], [0.0], [0.0]
+        ladder, sizes, worths = self.beam.ladder, [0.0], [0.0]
+        ordered: list[Rule] = []
         sets = np.array([ladder.matching(rule) for rule in rules], dtype=np.uint64)
         while len(ordered) < len(rules) and sizes[-1] < 1:
             size, worth = ladder.weigh(sets)

@@ -8,7 +8,7 @@ import numpy as np
 
 from impactibility.analytics.bits import Bits
 from impactibility.analytics.clauses import Clause
-from impactibility.analytics.targeting.ladder import Ladder
+from impactibility.analytics.optimiser.ladder import Ladder
 
 MOST_CLAUSES = 3
 WIDTH = 8

@@ -42,8 +42,8 @@ class Ladder:
         if (best := excess[:places].mean()) < 1e-9:
             return None
         # Bands widen, and are sampled more thinly, as they get further below the cut-off.
-        edges = np.geomspace(places, cohort.size + places, BANDS + 1) - places
-        edges = np.unique(edges.round().astype(int))
+        steps = np.geomspace(places, cohort.size + places, BANDS + 1) - places
+        edges = np.unique(steps.round().astype(int))
         patients = np.diff(edges)[:, None]
         sampled, slots = np.minimum(patients, 64), np.arange(64)
         used = slots < sampled
@@ -58,7 +58,7 @@ class Ladder:
         return np.bitwise_and.reduce(self.held[list(rule)]) & self.everyone
 
     def weigh(self, sets: Bits, *per_patient: Floats) -> np.ndarray:
-        """Each set's size, its worth, and its sum of each of `per_patient`, along the first axis."""
+        """Each set's size, its worth and its sum of each of `per_patient`, down the first axis."""
         weights = np.array([self.size, *(self.size * each for each in (self.worth, *per_patient))])
         counts = np.bitwise_count(sets).astype(np.float32).reshape(-1, len(self.size))
         return (counts @ weights.T.astype(np.float32)).T.reshape(-1, *sets.shape[:-1])
