@@ -11,6 +11,7 @@ import pandas as pd
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.providers.episodes import commonest
 from impactibility.records import cells, provider_words, roles
+from impactibility.records.files import open_table
 from impactibility.records.headers import name_key
 from impactibility.records.proposal import propose
 from impactibility.records.raw import RawTable, read_raw
@@ -90,6 +91,29 @@ def read_provider_file(path: Path, kind: Kind, *, day_first: bool | None = None)
         usual = commonest(frame, "clinician", "clinician_type")
         frame["clinician_type"] = frame["clinician"].map(usual).astype("category")
     return _complete(frame, [name for name in _REQUIRED[kind] if name != "end"], raw)
+
+
+def read_provider_files(
+    paths: Sequence[Path], *, day_first: bool | None = None
+) -> tuple[dict[Kind, pd.DataFrame], tuple[str, ...]]:
+    """Each file as the kind that its columns show, with those of one kind joined; and the notes."""
+    files: dict[Kind, list[ProviderFile]] = {}
+    for path in sorted(paths):
+        if not (kind := recognise(open_table(path).columns)):
+            layouts = "; ".join(f"{each}: {', '.join(_REQUIRED[each])}" for each in _REQUIRED)
+            raise InputError(
+                f"'{path.name}' lacks the columns of any provider file ({layouts}). Rename its "
+                "columns, or import it on its own."
+            )
+        files.setdefault(kind, []).append(read_provider_file(path, kind, day_first=day_first))
+    notes = tuple(note for each in files.values() for file in each for note in file.notes)
+    return {kind: _joined([file.frame for file in each]) for kind, each in files.items()}, notes
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    frame = pd.concat(frames, ignore_index=True)
+    words = [name for name in frame if frame[name].dtype in ("object", "str")]
+    return frame.assign(**{name: cells.categories(frame[name]) for name in words})
 
 
 def _find(name: str, columns: Sequence[str]) -> str | None:

@@ -39,7 +39,7 @@ class Effectiveness:
     table: pd.DataFrame
     episodes: Episodes
     fit: Fit | None
-    as_of: pd.Timestamp
+    period: tuple[pd.Timestamp, pd.Timestamp]
 
 
 def designate(episodes: ArrayLike, low: ArrayLike, high: ArrayLike) -> np.ndarray:
@@ -58,12 +58,13 @@ def effectiveness(
     """Hierarchical estimates from each provider's latest episodes of the last 24 months."""
     require_level(questionnaires, level)
     as_of = pd.Timestamp(scoring.as_of or questionnaires["date"].max())
-    episodes = _latest(score_episodes(questionnaires, scoring), level, as_of)
+    since = as_of - pd.DateOffset(months=MONTHS) + pd.Timedelta(days=1)
+    episodes = _latest(score_episodes(questionnaires, scoring), level, since)
     names = number_providers(questionnaires[level].dropna())[1]
     provider = names.get_indexer(episodes.frame[level].astype("str"))
     counts = np.bincount(provider, minlength=len(names))
     judged = counts >= MIN_EPISODES
-    episodes = episodes.keep(f"With a {level} who has {MIN_EPISODES} or more", judged[provider])
+    episodes = episodes.keep(f"With a {level} that has {MIN_EPISODES} or more", judged[provider])
     figures = dict.fromkeys(("saes", "low", "high", "unadjusted", "reliability"), np.nan)
     table = pd.DataFrame({"provider": names, "episodes": counts, **figures})
     fit = None
@@ -71,12 +72,11 @@ def effectiveness(
         fit = _fit(np.cumsum(judged)[provider[judged[provider]]] - 1, episodes.frame, level)
         table.loc[judged, list(figures)] = _estimates(fit, episodes.frame)
     table["designation"] = designate(counts, table["low"], table["high"])
-    return Effectiveness(table, episodes, fit, as_of)
+    return Effectiveness(table, episodes, fit, (since, as_of))
 
 
-def _latest(episodes: Episodes, level: Level, as_of: pd.Timestamp) -> Episodes:
-    recent = episodes.frame["end"] > as_of - pd.DateOffset(months=MONTHS)
-    episodes = episodes.keep(f"Ended in the last {MONTHS} months", recent)
+def _latest(episodes: Episodes, level: Level, since: pd.Timestamp) -> Episodes:
+    episodes = episodes.keep(f"Ended in the last {MONTHS} months", episodes.frame["end"] >= since)
     if (unnamed := episodes.frame[level].isna()).any():
         episodes = episodes.keep(f"With a {level} recorded", ~unnamed)
     newest = episodes.frame[[level, "end"]].sort_values("end", ascending=False, kind="stable")

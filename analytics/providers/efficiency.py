@@ -128,7 +128,7 @@ def _model(
             notes.append(f"{family} are left out. {reason}")
             continue
         expected[rows], residual[rows] = fit.baseline, fit.effects[grouped.provider]
-        varies[rows] = fit.varies
+        varies[rows] = fit.variation.detectable
     if not fits:
         raise NotEstimable(" ".join(notes))
     modelled = episodes.assign(

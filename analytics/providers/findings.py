@@ -4,38 +4,38 @@ import pandas as pd
 
 from impactibility.analytics.providers import effectiveness, efficiency
 from impactibility.analytics.providers.cases import FAILS, MEETS, TOO_FEW, Level
-from impactibility.analytics.providers.mixed import Fit
-from impactibility.analytics.providers.outcomes import HIGHER, LOWER, Outcomes
+from impactibility.analytics.providers.mixed import Variation
+from impactibility.analytics.providers.outcomes import HIGHER, LOWER
 
 NO_VARIATION = "There is no detectable variation between providers"
 
 
-def variation(fit: Fit) -> str:
-    if not fit.varies:
+def variation(found: Variation) -> str:
+    if not found.detectable:
         return f"{NO_VARIATION}: their differences are no more than chance would give."
     return (
-        f"{fit.icc:.1%} of the variation left after case mix lies between providers (ICC; "
-        f"variance {fit.between:.4g})."
+        f"{found.icc:.1%} of the variation left after case mix lies between providers (ICC; "
+        f"variance {found.variance:.4g})."
     )
 
 
-def minimum(family: str, fit: Fit) -> str:
+def minimum(family: str, found: Variation) -> str:
     """Whether these data bear out the minimum number of episodes."""
-    if not fit.varies:
+    if not found.detectable:
         return f"{family}: no detectable variation between providers."
-    reached = efficiency.reliability_at(fit.icc, efficiency.MIN_EPISODES)
+    reached = efficiency.reliability_at(found.icc, efficiency.MIN_EPISODES)
     return (
         f"{family}: {efficiency.MIN_EPISODES} episodes give a reliability of {reached:.2f}, and "
-        f"{efficiency.episodes_needed(fit.icc):,} reach {efficiency.RELIABLE} (ICC {fit.icc:.2f})."
+        f"{efficiency.episodes_needed(found.icc):,} reach {efficiency.RELIABLE} (ICC {found.icc:.2f})."
     )
 
 
-def of_outcomes(result: Outcomes) -> str:
-    counts = result.table["verdict"].value_counts()
-    judged = len(result.table) - counts.get(TOO_FEW, 0)
+def of_outcomes(table: pd.DataFrame, found: Variation) -> str:
+    counts = table["verdict"].value_counts()
+    judged = len(table) - counts.get(TOO_FEW, 0)
     if not judged:
         return "No provider has enough patients to be judged."
-    if not result.fit.varies:
+    if not found.detectable:
         return f"{NO_VARIATION}, once case mix is allowed for."
     higher, lower = counts.get(HIGHER, 0), counts.get(LOWER, 0)
     if not higher + lower:

@@ -47,6 +47,19 @@ class Grouped:
         return np.column_stack([self.total(column) for column in values.T])
 
 
+@dataclass(frozen=True)
+class Variation:
+    """`icc` is the share of the variation left after case mix that lies between providers."""
+
+    variance: float
+    icc: float
+    p: float
+
+    @property
+    def detectable(self) -> bool:
+        return self.p < 0.05
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A fitted model, on the outcome's own scale or on that of log odds.
@@ -79,9 +92,10 @@ class Fit:
         return self.rows.design @ self.weights
 
     @property
-    def icc(self) -> float:
-        """The share of the variation left after case mix that lies between providers."""
-        return self.between / (self.between + self.within)
+    def variation(self) -> Variation:
+        # Zero is the variance's boundary, which halves the likelihood-ratio test's p-value.
+        p = float(chdtrc(1, self.improvement) / 2) if self.improvement > 0 else 1.0
+        return Variation(self.between, self.between / (self.between + self.within), p)
 
     @property
     def reliability(self) -> Floats:
@@ -104,12 +118,3 @@ class Fit:
         precision = self.information * (1 - self.reliability)
         from_between = (1 - self.reliability) ** 2 * precision * 2 / (precision**2).sum()
         return np.sqrt(self.errors**2 + from_weights + 2 * from_between)
-
-    @property
-    def p_value(self) -> float:
-        """The likelihood-ratio test of no variation, halved because zero is a boundary."""
-        return float(chdtrc(1, self.improvement) / 2) if self.improvement > 0 else 1.0
-
-    @property
-    def varies(self) -> bool:
-        return self.p_value < 0.05

@@ -137,5 +137,5 @@ def _figures(fit: Fit, values: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _verdicts(fit: Fit) -> np.ndarray:
-    apart = fit.varies & (np.abs(fit.effects) > margins(fit))
+    apart = fit.variation.detectable & (np.abs(fit.effects) > margins(fit))
     return np.where(apart, np.where(fit.effects > 0, HIGHER, LOWER), EXPECTED)

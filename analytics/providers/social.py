@@ -8,7 +8,8 @@ from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.groups import groups_of
 from impactibility.analytics.progress import track
-from impactibility.analytics.providers.outcomes import Comparison, Outcomes, compare
+from impactibility.analytics.providers.mixed import Variation
+from impactibility.analytics.providers.outcomes import Comparison, compare
 
 MOST_STRATA = 20
 
@@ -18,7 +19,9 @@ class Stratum:
     """Providers compared within one social group, or the `reason` why they cannot be."""
 
     name: str
-    outcomes: Outcomes | None
+    table: pd.DataFrame | None = None
+    overall: float = float("nan")
+    variation: Variation | None = None
     reason: str = ""
 
 
@@ -38,15 +41,15 @@ def stratify(cohort: Cohort, comparison: Comparison, column: str) -> list[Stratu
     strata, comparison = [], without(cohort, comparison, column)
     for name in track(groups.categories, "Comparing providers within each group"):
         try:
-            members = cohort.subset(cohort.pack(groups == name))
-            strata.append(Stratum(name, compare(members, comparison)))
+            found = compare(cohort.subset(cohort.pack(groups == name)), comparison)
+            strata.append(Stratum(name, found.table, found.overall, found.fit.variation))
         except NotEstimable as reason:
-            strata.append(Stratum(name, None, str(reason)))
+            strata.append(Stratum(name, reason=str(reason)))
     return strata
 
 
 def stratified_table(strata: list[Stratum]) -> pd.DataFrame:
-    tables = {stratum.name: stratum.outcomes.table for stratum in strata if stratum.outcomes}
+    tables = {stratum.name: stratum.table for stratum in strata if stratum.table is not None}
     if not tables:
         raise NotEstimable(f"No group can be compared. In {strata[0].name}: {strata[0].reason}")
     return pd.concat(tables, names=["stratum"]).reset_index(level=0).reset_index(drop=True)

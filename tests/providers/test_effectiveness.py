@@ -139,7 +139,7 @@ def test_the_latest_30_or_66_episodes_count_and_at_least_10():
     assert result.table.saes.isna().tolist() == [True] + [False] * 4
     assert result.episodes.frame.query("clinician == '4'").start.min() == pd.Timestamp("2024-02-10")
     assert effectiveness(scores, SCORING, "group").table.episodes.tolist() == [66, 66]
-    shown = protect_episodes(result.table)
+    shown = protect_episodes(result.table, "clinician")
     assert shown.designation[:2].tolist() == [TOO_FEW] * 2
     assert shown.iloc[:2].select_dtypes("number").isna().all(axis=None)
 

@@ -96,7 +96,7 @@ def test_identical_providers_give_ordinary_regression_and_no_variation():
     assert fits[0].coefficients == pytest.approx(np.polyfit(case_mix[:, 0], outcome, 1)[::-1])
     assert (expit(fits[1].baseline) - (outcome > 0)) @ rows.design == pytest.approx(0, abs=1e-4)
     for fit in fits:
-        assert (fit.between, fit.icc, fit.varies) == (0, 0, False)
+        assert (fit.between, fit.variation.icc, fit.variation.detectable) == (0, 0, False)
         assert not fit.effects.any() and not fit.errors.any()
         assert (fit.prediction_errors() > 0).all()
 

@@ -8,7 +8,8 @@ from scipy.stats import binom
 
 from impactibility.analytics import disclosure
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.providers import assessment, findings
+from impactibility.analytics.providers import findings
+from impactibility.analytics.providers.report import Report
 from impactibility.analytics.providers.cases import TOO_FEW, number_providers
 from impactibility.analytics.providers.funnel import funnel
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER, Comparison, compare
@@ -43,9 +44,10 @@ def test_adjustment_clears_a_frail_list_and_finds_a_poor_result_behind_a_fit_one
     result = compare(cohort, ADJUSTED)
     assert crude.verdict[:3].tolist() == [HIGHER, EXPECTED, LOWER]
     assert result.table.verdict[:3].tolist() == [EXPECTED, HIGHER, LOWER]
-    assert "1 of 20 providers has a higher rate" in findings.of_outcomes(result)
-    assert assessment.odds_ratios(result).query("low < 2.5 < high").term.tolist() == ["Frailty"]
-    assert 0.7 < assessment.c_statistic(result).value < 0.8
+    assert "1 of 20 providers has a higher rate" in findings.of_outcomes(result.table, result.fit.variation)
+    report = Report.of(result)
+    assert report.odds_ratios.query("low < 2.5 < high").term.tolist() == ["Frailty"]
+    assert 0.7 < report.c_statistic.value < 0.8
 
 
 def test_the_figures_follow_their_definitions():
@@ -59,7 +61,7 @@ def test_the_figures_follow_their_definitions():
     assert row.standardised == pytest.approx(row.predicted / row.expected * patients.outcome.mean())
     assert row.expected < row.predicted < row.observed
     assert row.low < row.standardised < row.high
-    assert result.fit.icc == pytest.approx(1 / (1 + np.pi**2 / 3 / result.fit.between))
+    assert result.fit.variation.icc == pytest.approx(1 / (1 + np.pi**2 / 3 / result.fit.between))
 
 
 def test_too_few_cases_is_its_own_state_however_bad_the_result():
@@ -78,7 +80,7 @@ def test_a_provider_with_no_events_gets_a_finite_shrunk_rate():
 def test_alike_providers_are_not_marked():
     result = compare(cohort_of(practices([0] * 30)), ADJUSTED)
     assert set(result.table.verdict) == {EXPECTED}
-    assert "no detectable variation between providers" in findings.of_outcomes(result)
+    assert "no detectable variation between providers" in findings.of_outcomes(result.table, result.fit.variation)
 
 
 def test_missing_providers_and_outcomes_are_counted_out():
@@ -139,7 +141,7 @@ def test_social_risk_can_be_adjusted_for_or_shown_by_stratum():
     assert compare(cohort, ADJUSTED).table.verdict[0] == HIGHER
     assert compare(cohort, social).table.verdict[0] == EXPECTED
     high, low = strata = stratify(cohort, social, "deprivation")
-    assert high.outcomes.overall > 2 * low.outcomes.overall
+    assert high.overall > 2 * low.overall
     table = stratified_table(strata)
     assert table.n.sum() == cohort.size
     assert table.query("provider == 'P0'").verdict.tolist() == [EXPECTED, EXPECTED]
@@ -149,7 +151,7 @@ def test_a_stratum_that_cannot_be_compared_leaves_the_others():
     patients = practices([0, 1, -1])
     patients.loc[patients.deprivation == "Low", "outcome"] = False
     high, low = stratify(cohort_of(patients), ADJUSTED, "deprivation")
-    assert len(high.outcomes.table) == 3
+    assert len(high.table) == 3
     assert "No patient had the outcome" in low.reason
 
 

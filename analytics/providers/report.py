@@ -1,0 +1,62 @@
+"""A comparison of yes/no outcomes with the checks that CMS asks for, and no patient's row."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from impactibility.analytics.calibration import HosmerLemeshow, hosmer_lemeshow
+from impactibility.analytics.discrimination import Placements
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95, Estimate
+from impactibility.analytics.providers.funnel import Funnel
+from impactibility.analytics.providers.mixed import Variation
+from impactibility.analytics.providers.outcomes import Outcomes
+from impactibility.analytics.table import FunnelStep
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`c_statistic` is that of case mix alone; `calibration` includes the providers' effects.
+
+    Either is None where there are too few events, or too few distinct risks.
+    """
+
+    table: pd.DataFrame
+    overall: float
+    variation: Variation
+    funnel: Funnel | None
+    c_statistic: Estimate | None
+    calibration: HosmerLemeshow | None
+    odds_ratios: pd.DataFrame
+    steps: tuple[FunnelStep, ...]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> "Report":
+        fit, c_statistic, calibration = outcomes.fit, None, None
+        with suppress(NotEstimable):
+            c_statistic = Placements.of(fit.baseline, outcomes.values).auc
+            risks = expit(fit.baseline + fit.effects[fit.rows.provider])
+            calibration = hosmer_lemeshow(risks, outcomes.values)
+        return cls(
+            table=outcomes.table,
+            overall=outcomes.overall,
+            variation=fit.variation,
+            funnel=outcomes.funnel,
+            c_statistic=c_statistic,
+            calibration=calibration,
+            odds_ratios=_odds_ratios(outcomes),
+            steps=outcomes.steps,
+            notes=outcomes.notes,
+        )
+
+
+def _odds_ratios(outcomes: Outcomes) -> pd.DataFrame:
+    slopes = outcomes.fit.weights[1:]
+    margins = Z95 * np.sqrt(outcomes.fit.covariance.diagonal()[1:])
+    ratios = {"odds_ratio": slopes, "low": slopes - margins, "high": slopes + margins}
+    with np.errstate(over="ignore"):
+        return pd.DataFrame({"term": outcomes.terms} | {k: np.exp(v) for k, v in ratios.items()})

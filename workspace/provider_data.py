@@ -1,0 +1,115 @@
+"""Stored questionnaires, visits and eligibility, and the ratings that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+import pandas as pd
+
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.providers.cases import Level
+from impactibility.analytics.providers.change import Scoring
+from impactibility.analytics.providers.effectiveness import effectiveness
+from impactibility.analytics.providers.efficiency import Measurement, efficiency
+from impactibility.analytics.providers.instruments import Instrument
+from impactibility.analytics.providers.mixed import Variation
+from impactibility.analytics.table import FunnelStep
+from impactibility.analytics.values import Value
+from impactibility.records import provider_demo
+from impactibility.records.provider_files import Kind, read_provider_files
+from impactibility.workspace.cache import Cache
+from impactibility.workspace.datasets import DEMO, Dataset, Datasets
+from impactibility.workspace.files import write_value
+
+KIND = "providers"
+_ABOUT = "providers.json"
+
+
+class About(Value):
+    """`instrument` is what the scores are on. It cannot be told from them, so an analyst says."""
+
+    version: Literal[1] = 1
+    notes: tuple[str, ...] = ()
+    instrument: Instrument | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Rating:
+    """A view's table, with the `period` and the steps that led to its episodes."""
+
+    table: pd.DataFrame
+    steps: tuple[FunnelStep, ...]
+    variation: dict[str, Variation]
+    period: tuple[pd.Timestamp, pd.Timestamp]
+    notes: tuple[str, ...] = ()
+
+
+def add_provider_files(
+    datasets: Datasets, name: str, paths: Sequence[Path], *, day_first: bool | None = None
+) -> Dataset:
+    tables, notes = read_provider_files(paths, day_first=day_first)
+    with datasets.creating(name, kind=KIND) as (dataset, folder):
+        for kind, table in tables.items():
+            table.to_parquet(folder / f"{kind}.parquet", index=False)
+        write_value(folder / _ABOUT, About(notes=notes))
+    return dataset
+
+
+def has_provider_data(dataset: Dataset) -> bool:
+    return dataset.kind == KIND or dataset.id == DEMO
+
+
+@dataclass(frozen=True)
+class ProviderData:
+    datasets: Datasets
+    cache: Cache
+    dataset: Dataset
+
+    @property
+    def about(self) -> About:
+        if self.dataset.id == DEMO:
+            return About(instrument=provider_demo.INSTRUMENT)
+        return About.model_validate_json(self._path(_ABOUT).read_bytes())
+
+    def keep_instrument(self, instrument: Instrument) -> None:
+        if self.dataset.id == DEMO:
+            raise InputError("The demo cannot be changed. Import your own questionnaires first.")
+        write_value(self._path(_ABOUT), self.about.changed(instrument=instrument))
+
+    def has(self, kind: Kind) -> bool:
+        return self.dataset.id == DEMO or self._path(f"{kind}.parquet").exists()
+
+    def columns(self, kind: Kind) -> list[str]:
+        key = ("columns", kind, self.dataset.created)
+        return self.cache.result(self.dataset.id, key, lambda: list(self.table(kind)))
+
+    def table(self, kind: Kind) -> pd.DataFrame:
+        if not self.has(kind):
+            raise NotEstimable(f"These data have no file of {kind}. Import it with the others.")
+        return self.cache.held(self.dataset.id, ("provider data", self.dataset.created), self._load)[kind]
+
+    def effectiveness(self, scoring: Scoring, level: Level) -> Rating:
+        def compute() -> Rating:
+            found = effectiveness(self.table("questionnaires"), scoring, level)
+            variation = {"All": found.fit.variation} if found.fit else {}
+            return Rating(found.table, found.episodes.funnel, variation, found.period)
+
+        return self.cache.result(self.dataset.id, (self.dataset.created, scoring, level), compute)
+
+    def efficiency(self, measurement: Measurement, level: Level) -> Rating:
+        def compute() -> Rating:
+            found = efficiency(self.table("visits"), self.table("eligibility"), measurement, level)
+            variation = {family: fit.variation for family, fit in found.fits.items()}
+            return Rating(found.table, found.episodes.funnel, variation, found.year, found.notes)
+
+        return self.cache.result(self.dataset.id, (self.dataset.created, measurement, level), compute)
+
+    def _load(self) -> dict[str, pd.DataFrame]:
+        if self.dataset.id == DEMO:
+            return vars(provider_demo.simulate_network())
+        kinds = filter(self.has, get_args(Kind))
+        return {kind: pd.read_parquet(self._path(f"{kind}.parquet")) for kind in kinds}
+
+    def _path(self, name: str) -> Path:
+        return self.datasets.folder(self.dataset.id) / name
