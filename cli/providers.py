@@ -1,29 +1,22 @@
 """Commands that compare providers: on outcomes, effectiveness and efficiency."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from impactibility.analytics.errors import InputError
 from impactibility.cli._common import (
+    EventOption,
     FileArgument,
     Format,
     FormatOption,
     IdOption,
+    KeepOption,
     print_table,
-    say,
+    reading,
     split_list,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from impactibility.analytics.providers.instruments import Instrument
-    from impactibility.analytics.table import FunnelStep
-    from impactibility.records.provider_files import Kind
 
 AdjustOption = Annotated[str | None, typer.Option(help="Case-mix columns, comma-separated.")]
 LevelOption = Annotated[Literal["clinician", "group"], typer.Option(help="Who is compared.")]
@@ -49,35 +42,24 @@ def providers(
         str | None, typer.Option(help="Compare within each group of this column.")
     ] = None,
     min_cases: Annotated[int, typer.Option(min=1, help="The fewest to be given a verdict.")] = 25,
-    event: Annotated[str | None, typer.Option(help="The outcome's values that count.")] = None,
-    keep: Annotated[
-        Literal["first", "last"] | None, typer.Option(help="Which of a patient's rows to use.")
-    ] = None,
-    patient_id: IdOption = "patient_id",
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Compare providers' outcomes, allowing for case mix and chance."""
-    from impactibility.analytics.cohort import build_cohort
-    from impactibility.analytics.providers import findings, social
-    from impactibility.analytics.providers.outcomes import Comparison, compare
-    from impactibility.records.provider_patients import load_comparison
+    from impactibility import provider_api
 
-    asked = Comparison(
-        provider=provider, outcome=outcome, adjust=split_list(adjust) or (), min_cases=min_cases
+    table = provider_api.providers(
+        file,
+        provider=provider,
+        outcome=outcome,
+        adjust=split_list(adjust),
+        stratify=stratify,
+        min_cases=min_cases,
+        **reading(id_column, event, keep),
     )
-    table = load_comparison(
-        file, asked, stratify=stratify, patient_id=patient_id, event=split_list(event), keep=keep
-    )
-    _say_all(table.notes)
-    cohort = build_cohort(table, scoring=True)
-    if stratify:
-        strata = social.stratify(cohort, asked, stratify)
-        _say_all(f"{s.name} is left out. {s.reason}" for s in strata if s.reason)
-        print_table(social.stratified_table(strata), output)
-        return
-    result = compare(cohort, asked)
-    _say_all([*_counted(result.steps), *result.notes, findings.variation(result.fit.variation)])
-    print_table(result.table, output)
+    print_table(table, output)
 
 
 def effectiveness(
@@ -99,28 +81,19 @@ def effectiveness(
     output: FormatOption = Format.table,
 ) -> None:
     """Rate clinicians or groups on the change in their patients' questionnaire scores."""
-    from impactibility.analytics.providers import change, findings
-    from impactibility.analytics.providers import effectiveness as view
-    from impactibility.records.documents import validated
+    from impactibility import provider_api
 
-    settings = {
-        "instrument": _instrument(instrument),
-        "as_of": as_of,
-        "population_effect": population_effect,
-        "adjust": split_list(adjust),
-    }
-    scoring = validated(settings, change.Scoring, "The options")
-    scores = _read(questionnaires, "questionnaires", day_first)
-    if episodes:
-        scored = change.score_episodes(scores, scoring)
-        _say_all(_counted(scored.funnel))
-        print_table(scored.frame[list(change.COLUMNS)], output)
-        return
-    result = view.effectiveness(scores, scoring, level)
-    _say_all(_counted(result.episodes.funnel))
-    if result.fit:
-        say(findings.variation(result.fit.variation))
-    print_table(result.table, output)
+    table = provider_api.effectiveness(
+        questionnaires,
+        instrument=instrument,
+        level=level,
+        adjust=split_list(adjust),
+        as_of=as_of,
+        population_effect=population_effect,
+        episodes=episodes,
+        day_first=day_first,
+    )
+    print_table(table, output)
 
 
 def efficiency(
@@ -137,47 +110,15 @@ def efficiency(
     output: FormatOption = Format.table,
 ) -> None:
     """Rate clinicians or groups on their visits per episode, against regional peers."""
-    from impactibility.analytics.providers import efficiency as view
-    from impactibility.analytics.providers import findings
+    from impactibility import provider_api
 
-    result = view.efficiency(
-        _read(visits, "visits", day_first),
-        _read(eligibility, "eligibility", day_first),
-        view.Measurement(year_start=year_start, adjust=split_list(adjust)),
-        level,
+    table = provider_api.efficiency(
+        visits,
+        eligibility,
+        level=level,
+        adjust=split_list(adjust),
+        year_start=year_start,
+        episodes=episodes,
+        day_first=day_first,
     )
-    say(f"Measurement year: {result.year[0]:%Y-%m-%d} to {result.year[1]:%Y-%m-%d}")
-    _say_all([*_counted(result.episodes.funnel), *result.notes])
-    _say_all(findings.minimum(family, fit.variation) for family, fit in result.fits.items())
-    print_table(result.episodes.frame[list(view.COLUMNS)] if episodes else result.table, output)
-
-
-def _instrument(name: str) -> "Instrument":
-    from impactibility.analytics.providers.instruments import INSTRUMENTS, Instrument
-    from impactibility.records.documents import parse_document
-
-    if name.lower() in INSTRUMENTS:
-        return INSTRUMENTS[name.lower()]
-    if not Path(name).is_file():
-        raise InputError(
-            f"There is no instrument or file called '{name}'. The instruments are "
-            f"{', '.join(INSTRUMENTS)}."
-        )
-    return parse_document(Path(name).read_text("utf-8-sig", "replace"), Instrument, name)
-
-
-def _read(path: Path, kind: "Kind", day_first: bool | None) -> "pd.DataFrame":
-    from impactibility.records.provider_files import read_provider_file
-
-    read = read_provider_file(path, kind, day_first=day_first)
-    _say_all(read.notes)
-    return read.frame
-
-
-def _counted(steps: Iterable["FunnelStep"]) -> list[str]:
-    return [f"{step.label}: {step.remaining:,}" for step in steps]
-
-
-def _say_all(messages: Iterable[str]) -> None:
-    for message in messages:
-        say(message)
+    print_table(table, output)

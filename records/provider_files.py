@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,8 +14,9 @@ from impactibility.records import cells, provider_words, roles
 from impactibility.records.files import open_table
 from impactibility.records.headers import name_key
 from impactibility.records.proposal import propose
-from impactibility.records.raw import RawTable, read_raw
+from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
+Source = Path | str | pd.DataFrame
 Kind = Literal["questionnaires", "visits", "eligibility"]
 
 # Each column's other names, as patterns on `name_key`. Its own name is tried first.
@@ -69,9 +70,11 @@ def recognise(columns: Sequence[str]) -> Kind | None:
     return kind
 
 
-def read_provider_file(path: Path, kind: Kind, *, day_first: bool | None = None) -> ProviderFile:
+def read_provider_file(
+    source: Source, kind: Kind, *, day_first: bool | None = None
+) -> ProviderFile:
     """Typed columns under their standard names. Rows that cannot be placed are counted out."""
-    raw = read_raw(path)
+    raw = raw_from_frame(source) if isinstance(source, pd.DataFrame) else read_raw(source)
     found = {name: _find(name, list(raw.columns)) for name in _REQUIRED[kind] + _OPTIONAL[kind]}
     if missing := [name for name in _REQUIRED[kind] if not found[name]]:
         raise InputError(
@@ -132,7 +135,7 @@ def _read(name: str, values: pd.Series, day_first: bool | None) -> pd.Series:
 def _others(raw: RawTable, *, taken: list[str | None]) -> dict[str, pd.Series]:
     """The remaining columns that could be case mix, read as a patient table's would be."""
     others = {name: values for name, values in raw.columns.items() if name not in taken}
-    readings = propose(RawTable(raw.name, others)).columns if others else ()
+    readings = propose(replace(raw, columns=others)).columns if others else ()
     standard = {name_key(name): name for name in _CASE_MIX}
     return {
         standard.get(name_key(reading.name), reading.name): reading.read(others[reading.name])

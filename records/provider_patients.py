@@ -1,43 +1,50 @@
 """A patient table for comparing providers, whose outcome may be a number."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from impactibility.analytics.errors import no_such_column
 from impactibility.analytics.providers.outcomes import Comparison
 from impactibility.records import cells, roles
 from impactibility.records.files import open_table
-from impactibility.records.headers import match_name
+from impactibility.records.headers import find_name, match_name
 from impactibility.records.importing import ImportedTable
-from impactibility.records.mapping import Keep, Kind
+from impactibility.records.mapping import Kind
 from impactibility.records.patients import DEFAULT_ID, load_patients
-from impactibility.records.raw import read_raw
+from impactibility.records.provider_files import Source
+from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
 
 def load_comparison(
-    path: Path,
-    comparison: Comparison,
-    *,
-    stratify: str | None = None,
-    patient_id: str = DEFAULT_ID,
-    event: Sequence[str] | None = None,
-    keep: Keep | None = None,
+    source: Source, comparison: Comparison, *, stratify: str | None = None, **reading: Any
 ) -> ImportedTable:
-    """Only the id and the columns that are named are read, and they take the caller's spelling."""
+    """Only the id and the named columns are read. `reading` goes to `load_patients`."""
     named = [comparison.provider, comparison.outcome, *comparison.adjust, *filter(None, [stratify])]
-    raw = read_raw(
-        path, lambda name: bool(match_name(name, [*named, patient_id]) or roles.patient_id_among([name]))
-    )
-    # A name that is missing is looked for among all the file's columns, for the message's sake.
-    spelling = {match_name(n, raw.columns) or open_table(path).find(n): n for n in named}
-    raw = replace(raw, columns={spelling.get(n, n): values for n, values in raw.columns.items()})
+    raw = _read(source, named, reading.get("id", DEFAULT_ID))
     kinds: dict[str, Kind] = {comparison.provider: "text"}
-    if measured := not event and _is_measure(raw.column(comparison.outcome)):
+    if measured := not reading.get("event") and _is_measure(raw.column(comparison.outcome)):
         kinds[comparison.outcome] = "number"
     outcome = None if measured else comparison.outcome
-    return load_patients(raw, id=patient_id, outcome=outcome, event=event, keep=keep, kinds=kinds)
+    return load_patients(raw, outcome=outcome, kinds=kinds, **reading)
+
+
+def _read(source: Source, named: list[str], id_column: str) -> RawTable:
+    """The named columns take the caller's spelling, which is how they will be asked for."""
+
+    def wanted(name: str) -> bool:
+        return bool(match_name(name, [*named, id_column]) or roles.patient_id_among([name]))
+
+    if isinstance(source, pd.DataFrame):
+        raw = raw_from_frame(source)
+    else:
+        raw = read_raw(source, wanted)
+        if missing := [name for name in named if not match_name(name, raw.columns)]:
+            raise no_such_column(missing[0], open_table(source).columns)
+    spelling = {find_name(name, list(raw.columns)): name for name in named}
+    columns = {spelling.get(n, n): values for n, values in raw.columns.items() if wanted(n)}
+    return replace(raw, columns=columns)
 
 
 def _is_measure(values: pd.Series) -> bool:

@@ -84,10 +84,15 @@ class ProviderData:
         key = ("columns", kind, self.dataset.created)
         return self.cache.result(self.dataset.id, key, lambda: list(self.table(kind)))
 
-    def table(self, kind: Kind) -> pd.DataFrame:
+    def require(self, kind: Kind) -> None:
         if not self.has(kind):
             raise NotEstimable(f"These data have no file of {kind}. Import it with the others.")
-        return self.cache.held(self.dataset.id, ("provider data", self.dataset.created), self._load)[kind]
+
+    def table(self, kind: Kind) -> pd.DataFrame:
+        self.require(kind)
+        return self.cache.held(
+            self.dataset.id, ("provider data", self.dataset.created), self._load
+        )[kind]
 
     def effectiveness(self, scoring: Scoring, level: Level) -> Rating:
         def compute() -> Rating:
@@ -103,7 +108,9 @@ class ProviderData:
             variation = {family: fit.variation for family, fit in found.fits.items()}
             return Rating(found.table, found.episodes.funnel, variation, found.year, found.notes)
 
-        return self.cache.result(self.dataset.id, (self.dataset.created, measurement, level), compute)
+        return self.cache.result(
+            self.dataset.id, (self.dataset.created, measurement, level), compute
+        )
 
     def _load(self) -> dict[str, pd.DataFrame]:
         if self.dataset.id == DEMO:

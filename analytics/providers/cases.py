@@ -14,7 +14,7 @@ from impactibility.analytics.table import Column, FunnelStep, PatientTable
 from impactibility.analytics.values import Counts, Floats, Mask
 
 Level = Literal["clinician", "group"]
-LEVELS: tuple[Level, ...] = ("clinician", "group")
+NOT_CASE_MIX = ("patient_id", "clinician", "group", "clinician_type", "date", "score", "scale")
 MEETS, FAILS, TOO_FEW = "Meets criteria", "Does not meet criteria", "Too few cases"
 
 
@@ -53,11 +53,7 @@ class Episodes:
 
 
 def chosen_columns(
-    table: pd.DataFrame,
-    chosen: Sequence[str] | None,
-    usual: Sequence[str],
-    *,
-    barred: Sequence[str],
+    table: pd.DataFrame, chosen: Sequence[str] | None, usual: Sequence[str]
 ) -> list[str]:
     """The case-mix columns: those chosen, or else those of `usual` that the table has."""
     if chosen is None:
@@ -66,7 +62,7 @@ def chosen_columns(
     for name in chosen:
         if name.casefold() not in known:
             raise no_such_column(name, table.columns)
-        if name.casefold() in (*barred, *LEVELS, "patient_id", "date"):
+        if name.casefold() in NOT_CASE_MIX:
             raise InputError(f"Column '{name}' is not case mix, so it cannot be adjusted for.")
     return list(dict.fromkeys(known[name.casefold()] for name in chosen))
 

@@ -45,7 +45,7 @@ def severity_adjusted(
 def score_episodes(questionnaires: pd.DataFrame, scoring: Scoring) -> Episodes:
     """Episodes with two questionnaires and a clinical baseline, each with its SAES."""
     instrument = scoring.instrument
-    adjust = chosen_columns(questionnaires, scoring.adjust, CASE_MIX, barred=("score",))
+    adjust = chosen_columns(questionnaires, scoring.adjust, CASE_MIX)
     answered = questionnaires[questionnaires["score"].notna()]
     if scoring.as_of:
         answered = answered[answered["date"] < pd.Timestamp(scoring.as_of) + pd.Timedelta(days=1)]

@@ -84,7 +84,7 @@ def efficiency(
     """Each provider's residual average number of visits: predicted less expected."""
     measurement = measurement or Measurement()
     require_level(visits, level)
-    adjust = chosen_columns(visits, measurement.adjust, CASE_MIX, barred=("clinician_type",))
+    adjust = chosen_columns(visits, measurement.adjust, CASE_MIX)
     year = measurement_year(visits, measurement.year_start)
     episodes = measured_episodes(visits, eligibility, year)
     if (unnamed := episodes.frame[level].isna()).any():

@@ -13,10 +13,11 @@ NO_VARIATION = "There is no detectable variation between providers"
 def variation(found: Variation) -> str:
     if not found.detectable:
         return f"{NO_VARIATION}: their differences are no more than chance would give."
-    return (
-        f"{found.icc:.1%} of the variation left after case mix lies between providers (ICC; "
-        f"variance {found.variance:.4g})."
-    )
+    return f"{found.icc:.1%} of the variation left after case mix lies between providers (ICC)."
+
+
+def period(ends: tuple[pd.Timestamp, pd.Timestamp]) -> str:
+    return " to ".join(f"{day.day} {day:%B %Y}" for day in ends)
 
 
 def minimum(family: str, found: Variation) -> str:
@@ -24,9 +25,10 @@ def minimum(family: str, found: Variation) -> str:
     if not found.detectable:
         return f"{family}: no detectable variation between providers."
     reached = efficiency.reliability_at(found.icc, efficiency.MIN_EPISODES)
+    needed = efficiency.episodes_needed(found.icc)
     return (
         f"{family}: {efficiency.MIN_EPISODES} episodes give a reliability of {reached:.2f}, and "
-        f"{efficiency.episodes_needed(found.icc):,} reach {efficiency.RELIABLE} (ICC {found.icc:.2f})."
+        f"{needed:,} reach {efficiency.RELIABLE} (ICC {found.icc:.2f})."
     )
 
 
@@ -34,26 +36,25 @@ def of_outcomes(table: pd.DataFrame, found: Variation) -> str:
     counts = table["verdict"].value_counts()
     judged = len(table) - counts.get(TOO_FEW, 0)
     if not judged:
-        return "No provider has enough patients to be judged."
+        return "No provider has enough patients to be judged"
     if not found.detectable:
-        return f"{NO_VARIATION}, once case mix is allowed for."
+        return f"{NO_VARIATION}, once case mix is allowed for"
     higher, lower = counts.get(HIGHER, 0), counts.get(LOWER, 0)
     if not higher + lower:
-        return f"Providers differ, but none of the {judged:,} judged stands apart with confidence."
+        return f"Providers differ, but none of the {judged:,} judged stands apart with confidence"
     return (
-        f"Allowing for case mix, {higher or 'none'} of {judged:,} providers "
-        f"{'has' if higher == 1 else 'have'} a higher rate than expected, and "
-        f"{lower or 'none'} a lower one."
+        f"{higher or 'None'} of {judged:,} providers {'has' if higher == 1 else 'have'} a higher "
+        f"rate than their case mix predicts, and {lower or 'none'} a lower one"
     )
 
 
 def of_effectiveness(table: pd.DataFrame, level: Level) -> str:
     counts = table["designation"].value_counts()
     if not (judged := len(table) - counts.get(TOO_FEW, 0)):
-        return f"No {level} has the {effectiveness.MIN_EPISODES} episodes needed to be judged."
+        return f"No {level} has the {effectiveness.MIN_EPISODES} episodes needed to be judged"
     return (
-        f"Patients improve by at least a moderate amount with {counts.get(MEETS, 0):,} of "
-        f"{judged:,} {level}s, and by less with {counts.get(FAILS, 0) or 'none'}."
+        f"{counts.get(MEETS, 0):,} of {judged:,} {level}s show at least a moderate effect; "
+        f"{counts.get(FAILS, 0):,} clearly fall short"
     )
 
 
@@ -61,11 +62,11 @@ def of_efficiency(table: pd.DataFrame, level: Level) -> str:
     counts = table["designation"].value_counts()
     if not (judged := counts.get(MEETS, 0) + counts.get(FAILS, 0)):
         if efficiency.ALIKE in counts:
-            return f"{NO_VARIATION} in visits, once case mix is allowed for."
-        return f"No {level} has enough episodes, and enough regional peers, to be judged."
+            return f"{NO_VARIATION} in visits, once case mix is allowed for"
+        return f"No {level} has enough episodes, and enough regional peers, to be judged"
     outside = table[table["designation"] == FAILS]
     more = int((outside["residual"] > outside["p80"]).sum())
     return (
-        f"{counts.get(MEETS, 0):,} of {judged:,} {level}s are within their peers' usual range of "
-        f"visits; {more:,} use more, and {len(outside) - more:,} fewer."
+        f"{counts.get(MEETS, 0):,} of {judged:,} {level}s use a usual number of visits; "
+        f"{more:,} use more and {len(outside) - more:,} fewer"
     )

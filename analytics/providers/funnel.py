@@ -42,7 +42,7 @@ class Funnel:
 def funnel(ratios: Floats, expected: Floats, *, risk: float) -> Funnel:
     """By chance alone, a provider's events have a variance of expected × (1 − `risk`)."""
     dispersion, spread = _overdispersion(ratios, (1 - risk) / expected)
-    along = np.geomspace(expected.min() * 0.9, expected.max() * 1.1, 200)
+    along = np.geomspace(min(expected.min() * 0.9, expected.max() / 10), expected.max() * 1.1, 200)
     patients = along / risk
     limits = {"expected": along}
     for level, tail in TAILS.items():

@@ -43,7 +43,7 @@ class Grouped:
     def total(self, values: Floats) -> Floats:
         """Each provider's sum of a vector, or of each column of a matrix."""
         if values.ndim == 1:
-            return np.bincount(self.provider, values)
+            return np.asarray(np.bincount(self.provider, values), dtype=float)
         return np.column_stack([self.total(column) for column in values.T])
 
 
@@ -51,7 +51,6 @@ class Grouped:
 class Variation:
     """`icc` is the share of the variation left after case mix that lies between providers."""
 
-    variance: float
     icc: float
     p: float
 
@@ -95,7 +94,7 @@ class Fit:
     def variation(self) -> Variation:
         # Zero is the variance's boundary, which halves the likelihood-ratio test's p-value.
         p = float(chdtrc(1, self.improvement) / 2) if self.improvement > 0 else 1.0
-        return Variation(self.between, self.between / (self.between + self.within), p)
+        return Variation(self.between / (self.between + self.within), p)
 
     @property
     def reliability(self) -> Floats:

@@ -19,6 +19,8 @@ from impactibility.analytics.table import FunnelStep
 from impactibility.analytics.values import Floats, Value
 
 HIGHER, EXPECTED, LOWER = "Higher than expected", "As expected", "Lower than expected"
+# The fewest on which CMS reports a hospital.
+MIN_CASES = 25
 _POSITIONS = ["Below 99.8%", "Below 95%", "Within limits", "Above 95%", "Above 99.8%"]
 
 
@@ -28,7 +30,7 @@ class Comparison(Value):
     provider: str
     outcome: str
     adjust: tuple[str, ...] = ()
-    min_cases: int = Field(25, ge=1)
+    min_cases: int = Field(MIN_CASES, ge=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.providers import standing
 from impactibility.analytics.providers.cases import FAILS, MEETS, TOO_FEW
 from impactibility.analytics.providers.efficiency import (
     ALIKE,
@@ -194,3 +195,15 @@ def test_unusable_years_and_eligibility_get_a_reason(network):
         efficiency(network.visits, network.eligibility, Measurement(year_start=date(2025, 6, 1)))
     with pytest.raises(NotEstimable, match="same patient ids"):
         efficiency(network.visits, spans((0, None)))
+
+
+def test_a_standing_needs_two_settled_designations():
+    names = [f"C{n}" for n in (1, 2, 3, 4, 10)]
+    scores = {"provider": names, "saes": 1, "designation": [MEETS, MEETS, FAILS, TOO_FEW, FAILS]}
+    visits = {"provider": names[:4], "residual": 0, "designation": [MEETS, FAILS, FAILS, FAILS]}
+    table = standing.combine(pd.DataFrame(scores), pd.DataFrame(visits))
+    assert table.provider.tolist() == names
+    assert (
+        table.standing.tolist()
+        == [standing.BOTH, standing.ONE, standing.NEITHER] + [standing.OPEN] * 2
+    )

@@ -9,11 +9,11 @@ from scipy.stats import binom
 from impactibility.analytics import disclosure
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.providers import findings
-from impactibility.analytics.providers.report import Report
 from impactibility.analytics.providers.cases import TOO_FEW, number_providers
 from impactibility.analytics.providers.funnel import funnel
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER, Comparison, compare
-from impactibility.analytics.providers.protection import protect_outcomes
+from impactibility.analytics.providers.protection import protect_outcomes, protect_strata
+from impactibility.analytics.providers.report import Report
 from impactibility.analytics.providers.social import stratified_table, stratify
 
 from support import cohort_of
@@ -44,7 +44,9 @@ def test_adjustment_clears_a_frail_list_and_finds_a_poor_result_behind_a_fit_one
     result = compare(cohort, ADJUSTED)
     assert crude.verdict[:3].tolist() == [HIGHER, EXPECTED, LOWER]
     assert result.table.verdict[:3].tolist() == [EXPECTED, HIGHER, LOWER]
-    assert "1 of 20 providers has a higher rate" in findings.of_outcomes(result.table, result.fit.variation)
+    assert "1 of 20 providers has a higher rate" in findings.of_outcomes(
+        result.table, result.fit.variation
+    )
     report = Report.of(result)
     assert report.odds_ratios.query("low < 2.5 < high").term.tolist() == ["Frailty"]
     assert 0.7 < report.c_statistic.value < 0.8
@@ -80,7 +82,9 @@ def test_a_provider_with_no_events_gets_a_finite_shrunk_rate():
 def test_alike_providers_are_not_marked():
     result = compare(cohort_of(practices([0] * 30)), ADJUSTED)
     assert set(result.table.verdict) == {EXPECTED}
-    assert "no detectable variation between providers" in findings.of_outcomes(result.table, result.fit.variation)
+    assert "no detectable variation between providers" in findings.of_outcomes(
+        result.table, result.fit.variation
+    )
 
 
 def test_missing_providers_and_outcomes_are_counted_out():
@@ -165,3 +169,14 @@ def test_small_counts_cannot_be_read_or_worked_out():
     assert not disclosure.is_small(shown[["n", "observed"]]).any()
     assert table.observed[hidden].sum() > 10 and table.n[shown.n.isna()].sum() > 10
     assert shown[hidden].drop(columns=["provider", "n", "verdict"]).isna().all(axis=None)
+
+
+def test_a_hidden_stratum_cannot_be_had_by_subtraction():
+    cohort = cohort_of(
+        practices([0] * 6, sizes=[150, 600, 700, 800, 900, 999], poorer=[-0.22] + [0] * 5)
+    )
+    whole = compare(cohort, ADJUSTED).table
+    strata = stratified_table(stratify(cohort, ADJUSTED, "deprivation"))
+    assert disclosure.is_small(strata.observed[strata.provider == "P0"]).tolist() == [True, False]
+    shown = protect_strata(strata, whole).groupby("provider")["observed"].count()
+    assert (shown["P0"], shown["P5"], set(shown)) == (0, 2, {0, 2})

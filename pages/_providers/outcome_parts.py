@@ -1,0 +1,44 @@
+"""The two pictures of risk-adjusted outcomes, for the overview and for a scorecard."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics.providers.cases import TOO_FEW
+from impactibility.analytics.providers.report import Report
+from impactibility.components import blocks, charts, provider_charts, text
+
+
+def funnel_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component:
+    title = "Who is unusual (funnel plot)"
+    if report.funnel is None:
+        return blocks.card(title, blocks.note("No provider has enough patients to be drawn."))
+    widened = (
+        f"Providers scatter {text.number(report.funnel.dispersion, 1)} times as much as chance "
+        "explains, so the limits are widened."
+        if report.funnel.spread
+        else "The limits need no widening for overdispersion."
+    )
+    judged = table[table.verdict != TOO_FEW]
+    return blocks.card(
+        title,
+        provider_charts.funnel_plot(judged, report.funnel, name="funnel", marked=marked),
+        reading=f"About 1 in 20 falls outside the dashed limits by chance. {widened}",
+    )
+
+
+def caterpillar_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component:
+    chart = provider_charts.caterpillar(
+        table[table.verdict != TOO_FEW],
+        "standardised",
+        "verdict",
+        reference=(report.overall, f"Overall {text.percent(report.overall)}"),
+        name="rates",
+        marked=marked,
+        description="Each provider's standardised rate with its 95% interval, in order.",
+        y=charts.axis("Standardised rate", percent=True),
+    )
+    return blocks.card(
+        "Rates on a common case mix (caterpillar plot)",
+        chart,
+        reading="Each line is a 95% interval. Where two overlap, their order means little.",
+    )

@@ -1,0 +1,26 @@
+"""What the two scorecards share: choosing a provider."""
+
+from collections.abc import Sequence
+
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import controls
+from impactibility.workspace.view import View
+
+_MOST_LISTED = 500
+
+
+def chosen(view: View, names: Sequence[str]) -> str:
+    if (name := view.options.get("provider", names[0])) not in names:
+        raise InputError("No provider has that name in these data. Choose another.")
+    return name
+
+
+def chooser(view: View, names: Sequence[str]) -> Component:
+    name = view.options.get("provider", names[0])
+    if len(names) > _MOST_LISTED:
+        return controls.words("Scorecard for", "?provider", name)
+    listed = {each: each for each in names}
+    unknown = {} if name in listed else {name: "Choose…"}
+    return controls.choice("Scorecard for", "?provider", name, unknown | listed)

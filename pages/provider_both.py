@@ -1,0 +1,69 @@
+"""Effectiveness against efficiency: who gets results, and in how many visits."""
+
+from typing import Any
+
+import pandas as pd
+
+from impactibility.analytics.providers import findings, standing
+from impactibility.components import blocks
+from impactibility.components.grid import GridColumn
+from impactibility.pages._grids import Rows
+from impactibility.pages._providers import care_parts, frame
+from impactibility.pages._providers.care import Care
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_GRID = "standing"
+_COLUMNS = (
+    GridColumn("provider", "Provider", width=150),
+    GridColumn("standing", "Standing", width=150),
+    GridColumn("effectiveness", "Effectiveness", width=190),
+    GridColumn("saes", "Adjusted effect size", "number"),
+    GridColumn("efficiency", "Efficiency", width=190),
+    GridColumn("residual", "Visits beyond expected", "number"),
+)
+_MEANINGS = {
+    standing.BOTH: "effective, in a usual number of visits",
+    standing.ONE: "and does not meet the other",
+    standing.NEITHER: "judged on both",
+    standing.OPEN: "one or both not settled",
+}
+
+
+def render(view: View) -> list[Any]:
+    return Care(view).page(frame.BOTH, lambda care: [care.controls()], _results)
+
+
+def _table(care: Care, *, exact: bool) -> pd.DataFrame:
+    return standing.combine(
+        care.table("effectiveness", exact=exact), care.table("efficiency", exact=exact)
+    )
+
+
+def _results(care: Care) -> list[Any]:
+    table = _table(care, exact=care.view.exact)
+    scores = findings.period(care.rating("effectiveness").period)
+    visits = findings.period(care.rating("efficiency").period)
+    return [
+        blocks.answer(
+            standing.finding(table, care.level),
+            f"Questionnaires from {scores}; episodes of visits that began from {visits}.",
+        ),
+        blocks.stats(*frame.state_counts(table.standing, _MEANINGS)),
+        care_parts.both_card(table),
+        frame.table_card(care.view, _GRID, Rows(table, _COLUMNS), f"Every {care.level}"),
+    ]
+
+
+def _rows(view: View, *, exact: bool) -> Rows:
+    return Rows(_table(Care(view), exact=exact), _COLUMNS)
+
+
+def register(site: Site) -> None:
+    frame.serve_table(site, _GRID, _rows, frame.CARE_CARD)
+
+
+PAGE = Page(
+    frame.BOTH, "Effectiveness and efficiency", "Check", Role.VIEWER, render, on_cohort=False
+)

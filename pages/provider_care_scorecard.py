@@ -1,0 +1,98 @@
+"""One clinician's or group's effectiveness and efficiency."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.providers.cases import TOO_FEW, number_providers
+from impactibility.components import blocks, controls, text
+from impactibility.pages._providers import care_parts, frame, scorecards
+from impactibility.pages._providers.care import Care, Measure
+from impactibility.pages._site import Page
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_MEASURES: tuple[Measure, ...] = ("effectiveness", "efficiency")
+
+
+def render(view: View) -> list[Any]:
+    return Care(view).page(frame.BOTH, _settings, _results)
+
+
+def _tables(care: Care) -> dict[Measure, pd.DataFrame]:
+    """Either measure may be missing. If both are, the first one's reason is given."""
+    tables = {}
+    for measure in _MEASURES:
+        with suppress(InputError):
+            tables[measure] = care.table(measure, exact=care.view.exact)
+    return tables or {"effectiveness": care.table("effectiveness", exact=care.view.exact)}
+
+
+def _names(tables: dict[Measure, pd.DataFrame]) -> list[str]:
+    return number_providers(pd.concat(table.provider for table in tables.values()))[1].tolist()
+
+
+def _settings(care: Care) -> list[Any]:
+    return [controls.controls(scorecards.chooser(care.view, _names(_tables(care))))]
+
+
+def _results(care: Care) -> list[Any]:
+    tables = _tables(care)
+    name = scorecards.chosen(care.view, _names(tables))
+    marks = (f"{m}: {_row(table, name).designation.lower()}" for m, table in tables.items())
+    return [
+        blocks.answer(name, "; ".join(marks).capitalize() + "."),
+        blocks.side_by_side(
+            blocks.attempt(lambda: _effectiveness(care, name), "Effectiveness"),
+            blocks.attempt(lambda: _efficiency(care, name), "Efficiency"),
+        ),
+    ]
+
+
+def _row(table: pd.DataFrame, name: str) -> pd.Series:
+    """A provider that is in only the other measure's records has no episodes in this one's."""
+    row = table.set_index("provider").reindex([name]).iloc[0]
+    return (
+        row if name in set(table.provider) else row.fillna({"designation": TOO_FEW, "episodes": 0})
+    )
+
+
+def _episodes(row: pd.Series) -> str | None:
+    return None if pd.isna(row.episodes) else f"on {text.plural(row.episodes, 'episode')}"
+
+
+def _effectiveness(care: Care, name: str) -> Component:
+    table = care.table("effectiveness", exact=care.view.exact)
+    row = _row(table, name)
+    interval = f"90% interval {text.span(row.low, row.high)}"
+    figures = blocks.stats(
+        blocks.stat("Improvement", text.number(row.saes), interval, term="SAES"),
+        blocks.stat("Before adjustment", text.number(row.unadjusted), _episodes(row)),
+        blocks.stat(
+            "Signal", text.number(row.reliability), "0 is all chance, 1 none", term="reliability"
+        ),
+    )
+    return html.Div([figures, care_parts.effectiveness_card(table, name)], className="stack")
+
+
+def _efficiency(care: Care, name: str) -> Component:
+    table = care.table("efficiency", exact=care.view.exact)
+    row = _row(table, name)
+    peers = table[(table.region == row.region) & (table.type == row.type)]
+    figures = blocks.stats(
+        blocks.stat(
+            "Extra visits",
+            text.number(row.residual),
+            f"peers {text.span(row.p20, row.p80)}",
+        ),
+        blocks.stat("Average visits", text.number(row.observed, 1), _episodes(row)),
+        blocks.stat("Expected visits", text.number(row.expected, 1), "for these patients"),
+    )
+    return html.Div([figures, care_parts.efficiency_card(peers, name)], className="stack")
+
+
+PAGE = Page(frame.CARE_CARD, "Scorecard", "Check", Role.VIEWER, render, on_cohort=False)

@@ -1,0 +1,95 @@
+"""How much clinicians' and groups' patients improve, allowing for how ill they began."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from impactibility.analytics.providers import change, findings
+from impactibility.analytics.providers import effectiveness as rules
+from impactibility.analytics.providers.cases import FAILS, MEETS, TOO_FEW
+from impactibility.components import blocks, controls
+from impactibility.components.grid import GridColumn
+from impactibility.pages._grids import Rows
+from impactibility.pages._providers import care_parts, frame, instrument
+from impactibility.pages._providers.care import Care
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_GRID = "effectiveness"
+_COLUMNS = (
+    GridColumn("provider", "Provider", width=160),
+    GridColumn("designation", "Designation", width=190),
+    GridColumn("episodes", "Episodes", "count"),
+    GridColumn("unadjusted", "Unadjusted effect size", "number"),
+    GridColumn("saes", "Adjusted effect size", "number"),
+    GridColumn("low", "90% from", "number"),
+    GridColumn("high", "90% to", "number"),
+    GridColumn("reliability", "Reliability", "number"),
+)
+_MEANINGS = {
+    MEETS: f"whole interval at or above {rules.THRESHOLD:.2f}",
+    rules.UNDETERMINED: f"interval spans {rules.THRESHOLD:.2f}",
+    FAILS: f"whole interval below {rules.THRESHOLD:.2f}",
+    TOO_FEW: f"under {rules.MIN_EPISODES} episodes; not judged",
+}
+
+
+def render(view: View) -> list[Any]:
+    return Care(view).page(frame.EFFECTIVENESS, _settings, _results)
+
+
+def _settings(care: Care) -> list[Any]:
+    given = care.options
+    return [
+        care.controls(
+            instrument.choice(care.view, care.data),
+            controls.words("Up to", "?as_of", str(given.as_of or ""), hint="Such as 2025-06-30"),
+            controls.number(
+                "Typical effect size", "?norm", given.norm, hint="Blank: the mean here"
+            ),
+        ),
+        *instrument.settings(care.view),
+        care.case_mix("questionnaires", "baseline score, time between questionnaires"),
+    ]
+
+
+def _results(care: Care) -> list[Any]:
+    view, rating = care.view, care.rating("effectiveness")
+    table = care.table("effectiveness", exact=view.exact)
+    spread = "".join(f" {findings.variation(each)}" for each in rating.variation.values())
+    return [
+        blocks.answer(
+            findings.of_effectiveness(table, care.level),
+            f"{care.scoring.instrument.title} scores, {findings.period(rating.period)}.{spread}",
+        ),
+        blocks.stats(*frame.state_counts(table.designation, _MEANINGS)),
+        care_parts.effectiveness_card(table),
+        frame.table_card(view, _GRID, Rows(table, _COLUMNS), f"Every {care.level}"),
+        _method(care),
+    ]
+
+
+def _rows(view: View, *, exact: bool) -> Rows:
+    return Rows(Care(view).table("effectiveness", exact=exact), _COLUMNS)
+
+
+def _method(care: Care) -> Component:
+    return blocks.folded(
+        "How these figures are worked out, and who was counted",
+        f"An episode is one patient's questionnaires with one clinician, until a break of "
+        f"{change.NEW_EPISODE_DAYS} days. A regression predicts each episode's improvement, for "
+        "adults and young people apart. What is left over, in standard deviations, plus the "
+        "typical effect size, is the episode's severity-adjusted effect size (SAES).",
+        f"A hierarchical model then estimates each {care.level}'s effect size from the latest "
+        f"{rules.LATEST[care.level]} episodes, pulling small caseloads towards the average.",
+        *care.counted(care.rating("effectiveness")),
+    )
+
+
+def register(site: Site) -> None:
+    frame.serve_table(site, _GRID, _rows, frame.CARE_CARD)
+    instrument.register(site)
+
+
+PAGE = Page(frame.EFFECTIVENESS, "Effectiveness", "Check", Role.VIEWER, render, on_cohort=False)

@@ -1,0 +1,175 @@
+"""Which providers' patients do better or worse than their case mix predicts."""
+
+from typing import Any
+
+import pandas as pd
+from dash import ALL, Input, State, ctx
+from dash.development.base_component import Component
+
+from impactibility.analytics.names import mid_sentence
+from impactibility.analytics.providers import findings
+from impactibility.analytics.providers.cases import TOO_FEW
+from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER
+from impactibility.analytics.providers.report import Report
+from impactibility.components import blocks, provider_charts, text
+from impactibility.components.blocks import Heading
+from impactibility.components.grid import GridColumn
+from impactibility.pages._grids import Rows
+from impactibility.pages._providers import frame, outcome_parts, social_parts
+from impactibility.pages._providers.outcomes import Compared
+from impactibility.pages._site import LOCATION, Page, Site, go
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_GRID = "providers"
+_COLUMNS = (
+    GridColumn("provider", "Provider", width=150),
+    GridColumn("verdict", "Verdict", width=170),
+    GridColumn("n", "Patients", "count", 95),
+    GridColumn("observed", "Observed", "count", 100),
+    GridColumn("expected", "Expected", "number", 100),
+    GridColumn("predicted", "Predicted", "number", 100),
+    GridColumn("unadjusted", "Unadjusted rate", "percent", 115),
+    GridColumn("standardised", "Standardised rate", "percent", 125),
+    GridColumn("low", "95% from", "percent", 85),
+    GridColumn("high", "95% to", "percent", 85),
+    GridColumn("reliability", "Reliability", "number", 105),
+)
+# Real risk models of admission or death seldom pass this.
+_TOO_GOOD = 0.9
+
+
+def render(view: View) -> list[Any]:
+    compared = Compared(view)
+    return frame.page(view, frame.OUTCOMES, compared.settings(), lambda: _results(compared))
+
+
+def _results(compared: Compared) -> list[Any]:
+    view, report = compared.view, compared.report
+    table = compared.table(exact=view.exact)
+    outcome = mid_sentence(view.analysis.outcome_name)
+    detail = f"The outcome is {outcome}: {text.percent(report.overall)} of all patients."
+    return [
+        blocks.answer(findings.of_outcomes(table, report.variation), detail),
+        _leak_warning(report),
+        _figures(compared, table),
+        blocks.side_by_side(
+            outcome_parts.funnel_card(report, table), outcome_parts.caterpillar_card(report, table)
+        ),
+        blocks.attempt(lambda: social_parts.card(compared), "Social risk"),
+        blocks.side_by_side(_before_and_after(table), _model(report)),
+        frame.table_card(view, _GRID, _rows(view, exact=view.exact), "Every provider"),
+        _method(view, report),
+    ]
+
+
+def _rows(view: View, *, exact: bool) -> Rows:
+    return Rows(Compared(view).table(exact=exact), _COLUMNS)
+
+
+def _leak_warning(report: Report) -> Component | None:
+    if report.c_statistic is None or report.c_statistic.value < _TOO_GOOD:
+        return None
+    return blocks.notice(
+        f"Case mix alone predicts the outcome unusually well (C-statistic "
+        f"{text.number(report.c_statistic.value)}). Untick any column recorded after care began: "
+        "adjusting for it hides real differences.",
+        "warning",
+    )
+
+
+def _figures(compared: Compared, table: pd.DataFrame) -> Component:
+    report = compared.report
+    meanings = {
+        HIGHER: "with 95% confidence",
+        EXPECTED: "no clear difference",
+        LOWER: "with 95% confidence",
+        TOO_FEW: f"under {text.plural(compared.options.min_cases, 'patient')}; not judged",
+    }
+    judged = report.table[report.table.verdict != TOO_FEW]
+    share, tested = text.percent(report.variation.icc), text.p_value(report.variation.p)
+    median = text.number(judged.reliability.median())
+    return blocks.stats(
+        *frame.state_counts(table.verdict, meanings),
+        blocks.stat("Providers' share", share, f"of the variation; {tested}", term="ICC"),
+        blocks.stat("Signal", median, "median; 0.7 is wanted", term="reliability"),
+    )
+
+
+def _before_and_after(table: pd.DataFrame) -> Component:
+    return blocks.card(
+        "What adjustment changes",
+        provider_charts.two_rates(
+            table[table.verdict != TOO_FEW],
+            ("unadjusted", "Unadjusted rate"),
+            ("standardised", "Standardised rate"),
+            name="adjustment",
+        ),
+        reading="Below the diagonal, a provider's raw rate overstates it: its patients are sicker, "
+        "or its numbers too small to take at face value.",
+    )
+
+
+def _model(report: Report) -> Component:
+    checks = []
+    if area := report.c_statistic:
+        checks.append(f"C-statistic {text.number(area.value)} ({text.span(area.low, area.high)})")
+    if report.calibration:
+        checks.append(f"Hosmer-Lemeshow {text.p_value(report.calibration.p)}")
+    terms = report.odds_ratios
+    if terms.empty:
+        return blocks.card(
+            "What is adjusted for", blocks.note("Nothing: only chance is allowed for.")
+        )
+    clearest = terms.assign(
+        margin=pd.concat([terms.low, 1 / terms.high], axis=1).max(axis=1),
+        span=list(map(text.span, terms.low, terms.high)),
+    ).sort_values("margin", ascending=False)
+    headings = [
+        Heading("term", "Case mix"),
+        Heading("odds_ratio", "Odds ratio", text.number),
+        Heading("span", "95% interval", str),
+    ]
+    first, rest = clearest[:8], clearest[8:200]
+    return blocks.card(
+        "What is adjusted for",
+        blocks.table(first, headings, label="Odds ratios"),
+        blocks.folded(f"{len(rest)} more", blocks.table(rest, headings, label="More odds ratios"))
+        if len(rest)
+        else None,
+        reading=f"The clearest risk factors first. {'; '.join(checks)}.",
+    )
+
+
+def _method(view: View, report: Report) -> Component:
+    return blocks.folded(
+        "How these figures are worked out, and who was counted",
+        "A hierarchical logistic regression gives each patient a risk from their case mix, and "
+        "each provider an effect of its own. Expected events are those of a typical provider with "
+        "the same patients. Predicted events add the provider's effect, which is pulled towards "
+        "typical the fewer patients it has. The standardised rate is predicted ÷ expected × the "
+        "overall rate, and the verdict says whether its 95% interval clears the overall rate.",
+        "The funnel asks a different question: whether the raw count is unusual even among "
+        "providers that do differ. A mark is a reason to look, not a finding about care: the model "
+        "cannot allow for what the data do not record.",
+        frame.steps_table(view, report.steps),
+        *report.notes,
+    )
+
+
+def register(site: Site) -> None:
+    frame.serve_table(site, _GRID, _rows, frame.OUTCOME_CARD)
+    frame.serve_table(site, social_parts.GRID, social_parts.rows, frame.OUTCOME_CARD)
+
+    @site.callback(
+        Input({"provider_chart": ALL}, "clickData"), State(LOCATION, "pathname"), role=Role.VIEWER
+    )
+    def open_scorecard(view: View, _clicks: list[Any], path: str) -> None:
+        points = (ctx.triggered[0]["value"] or {}).get("points", []) if ctx.triggered else []
+        if points and (provider := points[0].get("customdata")):
+            on_outcomes = path in (frame.OUTCOMES, frame.OUTCOME_CARD)
+            card = frame.OUTCOME_CARD if on_outcomes else frame.CARE_CARD
+            go(frame.link(view, card, provider=provider))
+
+
+PAGE = Page(frame.OUTCOMES, "Providers", "Check", Role.VIEWER, render, order=40)
