@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from pydantic import ValidationError
@@ -19,7 +19,7 @@ from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset
 from impactibility.workspace.scenario import Scenario
 
-Source = Path | str | pd.DataFrame | PatientTable
+Source: TypeAlias = Path | str | pd.DataFrame | PatientTable
 
 
 def analyse(
@@ -118,7 +118,5 @@ def _table(source: Source, **reading: Any) -> PatientTable:
 
 def _noted(result: pd.DataFrame, cohort: Cohort, *notes: str) -> pd.DataFrame:
     """What the user should know travels in `attrs["notes"]`; commands print it."""
-    unknown = cohort.funnel[max(len(cohort.table.funnel) - 1, 0)].remaining - cohort.size
-    left_out = [f"Left out for having no outcome: {unknown:,}."] if unknown else []
-    result.attrs["notes"] = list(dict.fromkeys([*cohort.table.notes, *left_out, *notes]))
+    result.attrs["notes"] = list(dict.fromkeys([*cohort.notes, *notes]))
     return result

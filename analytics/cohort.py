@@ -14,6 +14,8 @@ from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.table import FunnelStep, PatientTable
 from impactibility.analytics.values import Mask, Value
 
+_OUTCOME_STEP = "Outcome recorded"
+
 
 class Selection(Value):
     """Who is included, and what is predicted from what. `None` takes the table's default."""
@@ -50,6 +52,14 @@ class Cohort:
         return self.table.labels
 
     @property
+    def notes(self) -> list[str]:
+        """How the table was read, and who was left out for want of an outcome."""
+        if self.funnel[-1].label != _OUTCOME_STEP:
+            return list(self.table.notes)
+        unknown = self.funnel[-2].remaining - self.funnel[-1].remaining
+        return [*self.table.notes, f"Left out for having no outcome: {unknown:,}."]
+
+    @property
     def ids(self) -> pd.Series:
         return self.column(self.table.id)
 
@@ -81,6 +91,10 @@ class Cohort:
     def where(self, *clauses: Clause) -> Bits:
         """The patients of this cohort for whom every clause holds."""
         return reduce(np.bitwise_and, map(self._pack, clauses), self.rows)
+
+    def counts(self, chosen: Bits) -> tuple[int, int]:
+        """How many patients are in a set, and how many of them had the outcome."""
+        return bits.count(chosen), bits.count(chosen & self.with_event)
 
     def subset(self, chosen: Bits) -> "Cohort":
         return replace(self, rows=self.rows & chosen)
@@ -156,7 +170,7 @@ def attrition(
     if outcome is not None:
         kept &= table.frame[outcome].notna().to_numpy()
         if (known := int(kept.sum())) < funnel[-1].remaining:
-            funnel.append(FunnelStep(label="Outcome recorded", remaining=known))
+            funnel.append(FunnelStep(label=_OUTCOME_STEP, remaining=known))
     return tuple(funnel), kept
 
 

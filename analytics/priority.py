@@ -1,18 +1,22 @@
 """The Veneto study's Table 1, and how far its order can be trusted. All counts are observed."""
 
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from impactibility.analytics import bits, disclosure
 from impactibility.analytics.capacity import measures
+from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.intervals import wilson
 from impactibility.analytics.progress import track
 from impactibility.analytics.rankings.base import Method, SubgroupList
 from impactibility.analytics.splits import FOLDS, splits
-from impactibility.analytics.values import Floats
+from impactibility.analytics.values import Counts, Floats, Mask
 
 OWN_COLUMNS = ("n", "events", "share", "support", "ppv", "ppv_low", "ppv_high", "lift")
 RUNNING_COLUMNS = (
@@ -26,8 +30,7 @@ def priority_table(cohort: Cohort, ranking: SubgroupList) -> pd.DataFrame:
 
     `ppv` is the rule's confidence. `auc` is (sensitivity + specificity) / 2.
     """
-    holders = (cohort.where(*subgroup.clauses) for subgroup in ranking.subgroups)
-    counted = [(bits.count(held), bits.count(held & cohort.with_event)) for held in holders]
+    counted = [cohort.counts(cohort.where(*subgroup.clauses)) for subgroup in ranking.subgroups]
     n, events = np.array(counted, dtype=int).reshape(-1, 2).T
     tally = ranking.tally(cohort)
     enrolled, captured = tally.enrolled[1:-1], tally.captured[1:-1]
@@ -58,7 +61,9 @@ def priority_table(cohort: Cohort, ranking: SubgroupList) -> pd.DataFrame:
     )
 
 
-def protect_priority_table(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
+def protect_priority_table(
+    table: pd.DataFrame, cohort: Cohort, ranking: SubgroupList
+) -> pd.DataFrame:
     """Apply the small-count rule to a whole `priority_table`.
 
     A small subgroup loses its size as well: its rank brackets its PPV, which would give its events.
@@ -70,11 +75,29 @@ def protect_priority_table(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     cells = disclosure.two_by_two(
         table.n, table.events, patients=cohort.size, events=cohort.event_count
     )
-    small = disclosure.any_small(cells)
+    small = disclosure.any_small(cells) | _nearly_all_of_another(own.T, cohort, ranking)
     # Own counts less added ones are the overlap with the subgroups above.
     telling = small | disclosure.any_small(own - added[:, :-1])
     shown = disclosure.safe_steps(list(added), never_alone=np.append(telling, False))[:-1]
     return disclosure.blank(disclosure.blank(table, small, OWN_COLUMNS), ~shown, RUNNING_COLUMNS)
+
+
+def _nearly_all_of_another(own: Counts, cohort: Cohort, ranking: SubgroupList) -> Mask:
+    """Rows such as `A + B` whose events or non-events fall short of `A`'s by a small count."""
+    shown: dict[frozenset[str], list[Counts]] = defaultdict(list)
+    for name in cohort.conditions:
+        n, events = cohort.counts(cohort.where(Clause(column=name)))
+        shown[frozenset([name])].append(np.array([events, n - events]))
+    columns = [{clause.column for clause in each.clauses} for each in ranking.subgroups]
+    for names, counts in zip(columns, own, strict=True):
+        shown[frozenset(names)].append(counts)
+
+    def telling(names: set[str], counts: Counts) -> bool:
+        parts = (part for size in range(len(names)) for part in combinations(names, size + 1))
+        wider = [each for part in parts for each in shown[frozenset(part)]]
+        return bool(disclosure.is_small(np.array(wider) - counts).any())
+
+    return np.array(list(map(telling, columns, own)), dtype=bool)
 
 
 def rank_stability(cohort: Cohort, method: Method, ranking: SubgroupList) -> pd.DataFrame:

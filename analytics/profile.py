@@ -78,6 +78,5 @@ def measure_profile(cohort: Cohort) -> pd.DataFrame:
 def _condition_cells(cohort: Cohort, held: np.ndarray) -> list[np.ndarray]:
     if cohort.outcome is None:
         return [held, cohort.size - held]
-    sets = (cohort.where(Clause(column=name)) & cohort.with_event for name in cohort.conditions)
-    events = np.array([bits.count(each) for each in sets])
+    events = [cohort.counts(cohort.where(Clause(column=name)))[1] for name in cohort.conditions]
     return disclosure.two_by_two(held, events, patients=cohort.size, events=cohort.event_count)

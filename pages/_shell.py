@@ -61,7 +61,7 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
         if page is None:
             raise InputError("There is no page at this address.")
         view.require(page.role, signed_in=page.signed_in)
-        address = sha256(json.dumps([module, query]).encode()).hexdigest()
+        address = address_of(page.path, query)
         waited = isinstance(_redraw, dict) and _redraw.get("address") == address
         try:
             content = page.render(view) if waited else _jobs.render_if_quick(page, view)
@@ -74,6 +74,11 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
     set_props("chrome", {"children": _chrome.header(site.pages.values(), page, view, ready=ready)})
     # The id makes the browser update a page in place, and replace it only with another page.
     return html.Div(content, id=f"page-{module.rpartition('.')[2]}", className="page")
+
+
+def address_of(path: str, query: dict[str, str]) -> str:
+    """Tells a finished job's page from any other that the user has moved on to."""
+    return sha256(json.dumps([path, query]).encode()).hexdigest()
 
 
 def _waiting(address: str) -> Component:

@@ -9,9 +9,11 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from playwright.sync_api import expect, sync_playwright
 
+from impactibility.pages._shell import address_of
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.workspace import Workspace
 
@@ -65,6 +67,22 @@ def serving(folder, *options):
     finally:
         process.terminate()
         process.wait()
+
+
+def page_request(path, search="", *, wait=False):
+    """What the browser posts to have a page drawn. With `wait`, no job is started."""
+    redraw = {"address": address_of(path, dict(parse_qsl(search[1:])))} if wait else None
+    outputs = [("_pages_content", "children"), ("_pages_store", "data")]
+    inputs = [
+        ("_pages_location", "pathname", path),
+        ("_pages_location", "search", search),
+        ("redraw", "data", redraw),
+    ]
+    return {
+        "output": ".._pages_content.children..._pages_store.data..",
+        "outputs": [{"id": name, "property": part} for name, part in outputs],
+        "inputs": [{"id": name, "property": part, "value": value} for name, part, value in inputs],
+    }
 
 
 @contextmanager

@@ -151,7 +151,7 @@ class Analysis:
         """`priority_table` under the small-count rule."""
         return self.cached(
             "safe priority table",
-            lambda: protect_priority_table(self.priority_table, self.cohort),
+            lambda: protect_priority_table(self.priority_table, self.cohort, self.subgroup_list),
             self.subgroups.method,
         )
 

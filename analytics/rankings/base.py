@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from impactibility.analytics import bits
 from impactibility.analytics.bits import Bits
 from impactibility.analytics.clauses import Subgroup
 from impactibility.analytics.cohort import Cohort
@@ -114,8 +113,4 @@ class SubgroupList(Ranking):
 
     def tally(self, cohort: Cohort) -> Tally:
         """One entry for each of `members`, empty ones too."""
-        members = self.members(cohort)
-        return Tally(
-            np.array([bits.count(group) for group in members]),
-            np.array([bits.count(group & cohort.with_event) for group in members]),
-        )
+        return Tally(*np.array([cohort.counts(group) for group in self.members(cohort)]).T)

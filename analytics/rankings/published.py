@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from impactibility.analytics import bits
 from impactibility.analytics.clauses import Clause, Subgroup
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
@@ -55,5 +54,5 @@ def _risk_outside(subgroups: tuple[Subgroup, ...], cohort: Cohort) -> float:
     outside = cohort.rows.copy()
     for subgroup in subgroups:
         outside &= ~cohort.where(*subgroup.clauses)
-    events = bits.count(outside & cohort.with_event)
-    return (events + cohort.prevalence) / (bits.count(outside) + 1)
+    patients, events = cohort.counts(outside)
+    return (events + cohort.prevalence) / (patients + 1)

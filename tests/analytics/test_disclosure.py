@@ -11,7 +11,7 @@ from impactibility.analytics.rankings.published import Published
 from impactibility.analytics.table import FunnelStep
 from impactibility.analytics.tally import Tally
 
-from support import veneto_cohort
+from support import cohort_of, veneto_cohort
 
 counts = st.lists(st.integers(0, 40), min_size=1, max_size=12)
 
@@ -46,8 +46,16 @@ def test_the_seven_events_of_dd_gap_cannot_be_had_from_table_1():
     cohort = veneto_cohort()
     ranking = Published().fit(cohort)
     whole = priority_table(cohort, ranking).assign(name=ranking.codes()[:-1])
-    table = protect_priority_table(whole, cohort)
+    table = protect_priority_table(whole, cohort, ranking)
     assert table.set_index("subgroup").drop(columns="name").loc["DD_gap"].isna().all()
     assert table.captured[2] == 72
     for band in bands(table, cohort):
         assert not is_small([band.events, band.patients - band.events]).any()
+
+
+def test_a_pair_that_is_nearly_all_of_one_condition_is_hidden():
+    row = np.arange(400)
+    cohort = cohort_of({"a": row < 100, "b": (row >= 6) & (row < 250), "outcome": row % 3 == 0})
+    ranking = Published(max_size=2).fit(cohort)
+    table = protect_priority_table(priority_table(cohort, ranking), cohort, ranking)
+    assert table[table.n.isna()].subgroup.tolist() == ["a + b"]

@@ -1,0 +1,101 @@
+"""A real server and Chromium on the same two cores, signed in, with 40 conditions. A page's time
+runs from following its link until its text, charts and rows are drawn. Cold is the first visit,
+with nothing cached but what the pages above it needed; warm is the median of three more. The
+slider's time runs from its event to the next painted frame, over 200 moves."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from harness import Result, duration, population, within
+from playwright.sync_api import Browser, Page
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from driving import chromium, downloaded, new_page, serving, settle
+
+SIZES = (1_225, 100_000, 1_000_000)
+PATHS = (
+    *("/", "/subgroups", "/cohort", "/validation", "/patients", "/scenarios", "/data"),
+    *("/business-case", "/equity", "/optimise", "/models", "/evaluation", "/providers", "/present"),
+)
+VISIT = """async (url) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const started = performance.now(), before = document.querySelector('.page').id;
+    history.pushState({}, '', url);
+    dispatchEvent(new CustomEvent('_dashprivate_pushstate'));
+    const busy = () => document.querySelector('.page').id === before
+        || document.querySelector('#waiting, [data-dash-is-loading=true], .chart:not(:has(.main-svg))')
+        || document.querySelector('.grid-count:empty');
+    do await frame(); while (busy());
+    return (performance.now() - started) / 1000;
+}"""
+DRAG = """async () => {
+    const slider = document.getElementById('capacity-slider'), times = [];
+    const set = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set;
+    for (let move = 1; move <= 200; move++) {
+        const before = document.querySelector('h1').textContent, started = performance.now();
+        set.call(slider, (move * 37) % slider.max);
+        slider.dispatchEvent(new Event('input', { bubbles: true }));
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        if (document.querySelector('h1').textContent === before) throw Error('nothing changed');
+        times.push((performance.now() - started) / 1000);
+    }
+    return times;
+}"""
+
+
+def run() -> Iterator[Result]:
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        yield within("Start to the first page, first time", start(browser, folder), 10)
+        yield within("Start to the first page", start(browser, folder), 3)
+        times: dict[str, list[tuple[float, float]]] = {path: [] for path in PATHS}
+        with serving(folder) as server:
+            page = new_page(browser, [])
+            page.set_default_timeout(300_000)
+            server.sign_in(page)
+            for size in SIZES:
+                dataset = server.workspace.datasets.add_table("Simulated", population(size, 40))
+                query = f"?dataset={dataset.id}"
+                for path in PATHS:
+                    cold, *warm = (visit(page, path + query) for _ in range(4))
+                    times[path].append((cold, float(np.median(warm))))
+                    print(size, path, times[path][-1], file=sys.stderr)
+                yield from slider_and_exports(page, query, size)
+        for path, each in times.items():
+            measured = "; ".join(f"{duration(cold)} / {duration(warm)}" for cold, warm in each)
+            what = f"`{path}` cold / warm at 1,225; 100,000; 1M"
+            yield Result(what, measured, "warm under 500 ms", each[-1][1] < 0.5)
+
+
+def start(browser: Browser, folder: str) -> float:
+    page, started = new_page(browser, []), perf_counter()
+    with serving(folder) as server:
+        page.goto(server.url)
+        page.locator("#gain .main-svg").first.wait_for()
+        return perf_counter() - started
+
+
+def visit(page: Page, url: str) -> float:
+    page.evaluate(VISIT, "/nowhere")
+    return page.evaluate(VISIT, url)
+
+
+def slider_and_exports(page: Page, query: str, size: int) -> Iterator[Result]:
+    with page.expect_response(
+        lambda reply: reply.ok and "update" in reply.url and b"gain" in reply.body()
+    ) as sent:
+        visit(page, f"/{query}")
+    settle(page)
+    slowest = float(np.quantile(page.evaluate(DRAG), 0.95))
+    yield within(f"Slider, 95th percentile, {size:,} patients", slowest, 0.05)
+    yield Result(
+        f"Capacity page's data, {size:,} patients", f"{len(sent.value.body()) / 1000:.0f} kB"
+    )
+    visit(page, f"/patients{query}")
+    for kind, name in (("csv", "CSV"), ("xlsx", "Excel")):
+        started = perf_counter()
+        downloaded(page, page.locator(f"#patients-{kind}").click)
+        yield within(f"{size // 5:,} enrolled patients as {name}", perf_counter() - started)
