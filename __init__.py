@@ -9,6 +9,9 @@ _HOMES = {
     "rules": "api",
     "select": "api",
     "validate": "api",
+    "providers": "provider_api",
+    "effectiveness": "provider_api",
+    "efficiency": "provider_api",
     "load_patients": "records.patients",
     "InputError": "analytics.errors",
 }

@@ -52,10 +52,10 @@ class Server:
 
 
 @contextmanager
-def serving(folder, *options):
+def serving(folder, *options, python=sys.executable):
     """`impactibility serve` on a free loopback port, with its workspace inside `folder`."""
     root, log = Path(folder) / "workspace", Path(folder) / "server.log"
-    command = [sys.executable, "-m", "impactibility", "serve", "--no-browser", "--port", "0"]
+    command = [python, "-m", "impactibility", "serve", "--no-browser", "--port", "0"]
     with log.open("w") as output:
         process = subprocess.Popen([*command, "--workspace", root, *options], stderr=output)
     try:

@@ -85,7 +85,7 @@ class View:
             self._require_approved(analysis)
         return analysis
 
-    def link(self, path: str, scenario: Scenario | None = None, **options: object) -> str:
+    def link(self, path: str, scenario: Scenario | None = None, /, **options: object) -> str:
         """The URL of a page that carries the scenario along."""
         given = {name: str(value) for name, value in options.items() if value not in (None, "")}
         return f"{path}?{urlencode((scenario or self.scenario).to_query() | given, safe=':,')}"

@@ -1,0 +1,41 @@
+"""Every page, on the demo: accessible, whole at any width, and calling no other host."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from impactibility.app import create_app
+
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+
+@pytest.fixture(scope="module")
+def pages(server):
+    return list(create_app(server.workspace).server.extensions["site"].pages.values())
+
+
+def test_every_page_is_accessible_and_fits(server, pages, page):
+    faults, axe = [], Axe()
+
+    def inspect(path):
+        for found in axe.run(page).response["violations"]:
+            if found["impact"] in ("serious", "critical"):
+                faults.append((path, found["id"], found["nodes"][0]["html"][:150]))
+        for width in (768, 1920, 1366):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.wait_for_timeout(150)
+            if page.evaluate(OVERFLOW) > 0:
+                faults.append((path, f"wider than {width} pixels"))
+
+    page.goto(f"{server.url}/setup")
+    inspect("/setup")
+    server.sign_in(page)
+    for each in pages:
+        server.open(page, each.path)
+        if each.order is not None and page.locator(".problem").count():
+            faults.append((each.path, page.locator(".problem").inner_text()))
+        if page.locator("h1").count() != 1:
+            faults.append((each.path, "needs exactly one heading"))
+        page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+        inspect(each.path)
+    assert len(pages) > 10
+    assert not faults, "\n".join(map(str, faults))
