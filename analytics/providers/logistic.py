@@ -29,7 +29,7 @@ def fit_hierarchical(rows: Grouped, events: Mask) -> Fit:
     if ordinary.separated.any() and logits[events].min() > logits[~events].max():
         raise NotEstimable(
             "The case-mix columns give the outcome away for every patient, so nothing is left to "
-            "compare. Leave out whichever of them restates the outcome."
+            "compare. Leave out any that restates the outcome; with few events, adjust for fewer."
         )
     model = _Laplace(rows, events)
     weights, between = _maximise(model, ordinary.coefficients, np.r_[True, ~ordinary.separated])
@@ -103,6 +103,7 @@ class _Laplace:
 def _maximise(model: _Laplace, start: Floats, free: Mask) -> tuple[Floats, float]:
     """Search in steps of one standard error, where the likelihood is nearly a round hill."""
     from scipy.optimize import minimize
+    from threadpoolctl import threadpool_limits
 
     model.climb(start, 0.0)
     excess = 2 * model.slope(0.0)[-1] / (model.information**2).sum()
@@ -123,14 +124,16 @@ def _maximise(model: _Laplace, start: Floats, free: Mask) -> tuple[Floats, float
         height, slope = model.climb(weights, between), model.slope(between)
         return -height, -np.r_[slope[:-1][free] @ axes, slope[-1] * unit]
 
-    found = minimize(
-        descent,
-        np.r_[np.zeros(len(axes)), guess / unit],
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(None, None)] * len(axes) + [(0, _LARGEST_VARIANCE / unit)],
-        options={"maxiter": MOST_STEPS, "gtol": 1e-4, "ftol": 0},
-    )
+    # numpy and scipy each have a pool of threads, which only wait on each other at this size.
+    with threadpool_limits(1, user_api="blas"):
+        found = minimize(
+            descent,
+            np.r_[np.zeros(len(axes)), guess / unit],
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(None, None)] * len(axes) + [(0, _LARGEST_VARIANCE / unit)],
+            options={"maxiter": MOST_STEPS, "gtol": 2e-4, "ftol": 0},
+        )
     weights, between = place(found.x)
     _require_settled(between, found.jac)
     return weights, between
@@ -140,7 +143,7 @@ def _require_settled(between: float, descent: Floats) -> None:
     if between > 0.999 * _LARGEST_VARIANCE:
         raise NotEstimable(
             "The outcome is nearly always the same for all of a provider's patients, so the model "
-            "has no finite answer. Check that the outcome describes patients, not providers."
+            "has no finite answer. Check that it describes patients, and has enough events."
         )
     held_at_zero = between == 0 and descent[-1] > 0
     if not np.abs(descent[:-1] if held_at_zero else descent).max() < 1e-2:

@@ -118,11 +118,16 @@ class Compared:
         columns = {None: "Choose…"} | {name: labels[name] for name in self.attributes}
         offered = (*self.cohort.table.named("condition", "attribute", "score"), *self.case_mix)
         mix = {n: labels.get(n, n) for n in offered if n not in (self.provider, self.social)}
+        outcomes = {name: labels[name] for name in self.cohort.table.named("outcome")}
+        outcome = controls.choice(
+            "Outcome", "selection.outcome", self.cohort.outcome, outcomes, disabled=locked
+        )
         least = self.options.min_cases
         ticks = controls.several("Case mix", "?adjust", self.case_mix, mix, disabled=locked)
         return [
             controls.controls(
                 controls.choice("Provider", "?by", self.provider, columns, disabled=locked),
+                outcome if len(outcomes) > 1 else None,
                 controls.choice("Social risk", "?social", self.social, columns, disabled=locked),
                 controls.choice(
                     "What to do with it", "?social_use", self.options.social_use, _USES

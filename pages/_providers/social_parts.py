@@ -64,7 +64,7 @@ def _strata(compared: Compared) -> Component:
         Heading("name", "Group"),
         Heading("n", "Patients", text.count),
         Heading("rate", "Had the outcome", text.percent),
-        Heading("icc", "Down to the provider (ICC)", text.percent),
+        Heading("icc", "Providers' share (ICC)", text.percent),
         Heading("finding", "Providers"),
     ]
     each = rows(compared.view, exact=exact)
