@@ -27,8 +27,8 @@ VISIT = """async (url) => {
     history.pushState({}, '', url);
     dispatchEvent(new CustomEvent('_dashprivate_pushstate'));
     const busy = () => document.querySelector('.page').id === before
-        || document.querySelector('#waiting, [data-dash-is-loading=true], .chart:not(:has(.main-svg))')
-        || document.querySelector('.grid-count:empty');
+        || document.querySelector('#waiting, [data-dash-is-loading=true], .grid-count:empty')
+        || document.querySelector('.chart:not(:has(.main-svg))');
     do await frame(); while (busy());
     return (performance.now() - started) / 1000;
 }"""

@@ -5,7 +5,13 @@ from axe_playwright_python.sync_playwright import Axe
 
 from impactibility.app import create_app
 
-OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+# Charts take a moment to follow the window.
+FITS = """async () => {
+    const page = document.documentElement, deadline = performance.now() + 5000;
+    do await new Promise(requestAnimationFrame);
+    while (page.scrollWidth > page.clientWidth && performance.now() < deadline);
+    return page.scrollWidth <= page.clientWidth;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +28,7 @@ def test_every_page_is_accessible_and_fits(server, pages, page):
                 faults.append((path, found["id"], found["nodes"][0]["html"][:150]))
         for width in (768, 1920, 1366):
             page.set_viewport_size({"width": width, "height": 900})
-            page.wait_for_timeout(150)
-            if page.evaluate(OVERFLOW) > 0:
+            if not page.evaluate(FITS):
                 faults.append((path, f"wider than {width} pixels"))
 
     page.goto(f"{server.url}/setup")
