@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -41,7 +42,7 @@ def build_table(location: str | Path, study: Study, engine: Engine | None = None
     progress.announce("Building the cohort", seconds=seconds)
     covered = period_covered(engine)
     if study.data_end:
-        covered = Period(covered.first if covered else study.data_end, study.data_end)
+        covered = Period(covered.first if covered else date(1900, 1, 1), study.data_end)
     windows = settle_windows(study, covered)
     build = _Build(Sources(Survey(engine, study, windows), study), covered)
     build.enter()

@@ -1,0 +1,84 @@
+"""DuckDB and real Spark must give the same cohort."""
+
+import importlib.util
+import shutil
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from impactibility.analytics.errors import InputError
+from impactibility.records.build import build_table
+from impactibility.records.layout import TABLES
+from impactibility.records.simulate import simulate
+from impactibility.records.spark import spark_engine
+from impactibility.records.study import Criterion, load_study, shipped_names
+
+from records_support import diagnosis, episode, person, registration, study, write_records
+from support import require
+
+
+@pytest.fixture(scope="module")
+def spark():
+    require(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs Spark and Java")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        with spark_engine("local[2]") as engine:
+            engine.session.conf.set("spark.sql.shuffle.partitions", "1")
+            yield engine
+
+
+@pytest.fixture(scope="module")
+def records(tmp_path_factory):
+    simulate(folder := tmp_path_factory.mktemp("records"), 2500)
+    return folder
+
+
+def assert_same(ours, theirs):
+    pd.testing.assert_frame_equal(ours.frame, theirs.frame, check_exact=True)
+    for part in ("columns", "funnel", "notes", "missing", "study"):
+        assert getattr(ours, part) == getattr(theirs, part)
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_every_shipped_study_is_equal_on_both_engines(spark, records, name):
+    embedded = build_table(records, load_study(name))
+    assert len(embedded.frame) > 50
+    assert_same(embedded, build_table(records, load_study(name), spark))
+
+
+def test_catalogue_tables_with_awkward_dates_and_text(spark, tmp_path):
+    odd = "O'Neil \\ ${java.home}"
+    write_records(
+        tmp_path,
+        people=[
+            person("leap", "1960-02-29", ethnicity=odd),
+            person("eve", "1959-03-01", ethnicity=odd),
+            person("other", ethnicity="White"),
+        ],
+        registrations=[registration(p, "2000-01-31") for p in ("leap", "eve", "other")],
+        admissions=[episode("eve", "2023-02-28", "2023-03-02"), episode("leap", "2024-03-31")],
+        diagnoses=[diagnosis("eve", "2023-02-28", "i50.0")],
+    )
+    for table in TABLES:
+        if (file := tmp_path / f"{table}.parquet").exists():
+            spark.session.read.parquet(str(file)).createOrReplaceGlobalTempView(table)
+    chosen = study(
+        index_date=date(2024, 2, 29),
+        follow_up={"months": 6},
+        criteria=[Criterion(column="ethnicity", test="in", value=(odd,))],
+        conditions=[{"name": "HF", "diagnoses": "heart_failure"}],
+        variables=[],
+        outcomes=[{"name": "admitted", "dated": True}],
+    )
+    table = build_table("catalog:global_temp", chosen, spark)
+    assert table.frame[["age", "HF", "admitted"]].values.tolist() == [
+        [64, True, False],
+        [64, False, True],
+    ]
+    assert_same(build_table(tmp_path, chosen), table)
+
+
+def test_a_folder_without_records_is_named(spark, tmp_path):
+    with pytest.raises(InputError, match="no table of people"):
+        build_table(tmp_path, study(), spark)
