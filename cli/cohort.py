@@ -208,7 +208,7 @@ def _say_cohort(table: "StudyTable") -> None:
     say(f"{table.study.title or table.study.name}, index date {table.index_date}")
     for step in table.funnel:
         say(f"{step.remaining:>12,}  {step.label}")
-    for name in (*table.named("outcome"), "left_early"):
+    for name in (*table.named("outcome"), "died_in_follow_up", "left_early"):
         if name in table.frame:
             unknown = int(table.frame[name].isna().sum())
             more = f" ({unknown:,} unknown)" if unknown else ""

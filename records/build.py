@@ -1,8 +1,7 @@
 """From records in the plain layout to a study's patient table."""
 
-import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from impactibility.records.results import Output, StudyTable, finish
 from impactibility.records.sql import members, outcomes, predictors
 from impactibility.records.sql.predictors import Expression, Unavailable
 from impactibility.records.sql.sources import Sources
-from impactibility.records.study import MEMBERSHIP, PERSON_COLUMNS, Criterion, Study
+from impactibility.records.study import PERSON_COLUMNS, Criterion, Study
 from impactibility.records.survey import Survey
 from impactibility.records.variables import Events, Marker
 from impactibility.records.windows import (
@@ -62,8 +61,7 @@ class _Build:
         self.patients = ""
         self.funnel: list[FunnelStep] = []
         self.missing: dict[str, str] = {}
-        titles = {name: item.title for name, item in self.study.predictors.items()}
-        self.labels = PERSON_COLUMNS | MEMBERSHIP | titles
+        self.labels = self.study.labels
 
     def enter(self) -> None:
         windows = self.survey.windows
@@ -111,9 +109,7 @@ class _Build:
         if column.kind == "flag":
             return column.sql if criterion.test == "yes" else f"NOT {column.sql}"
         if column.kind == "number":
-            if not math.isfinite(threshold := float(str(criterion.value))):
-                raise InputError(f"Compare '{criterion.column}' with a number.")
-            return f"{column.sql} {criterion.test} CAST('{threshold}' AS DOUBLE)"
+            return f"{column.sql} {criterion.test} {float(str(criterion.value))}"
         values = criterion.value if isinstance(criterion.value, tuple) else [str(criterion.value)]
         listed = self.engine.upload(pa.table({"value": pa.array(values, pa.string())}))
         found = f"lower({column.sql}) {criterion.test} (SELECT lower(value) FROM {listed})"
@@ -152,6 +148,10 @@ class _Build:
                 yield Output(wanted.name, "outcome", wanted.title, columns.pop(wanted.name))
                 for name, value in columns.items():
                     yield Output(name, "follow_up", f"{wanted.title}, or last day observed", value)
+        if not any(wanted.death for wanted in self.study.outcomes):
+            with suppress(Unavailable):
+                died = outcomes.died(self.sources)
+                yield Output("died_in_follow_up", "follow_up", "Died during follow-up", died)
         if self.survey.recorded["registrations"]:
             left = outcomes.left_early(self.sources)
             yield Output("left_early", "follow_up", "Left during follow-up", left)

@@ -17,8 +17,8 @@ from impactibility.records.study import Study
 def admissions(folder: Path, study: Study, patient_ids: Sequence[str]) -> pd.DataFrame:
     """The patients' overnight stays that began before the study's index date, latest first.
 
-    Columns: patient_id, admitted, discharged, emergency, diagnosis (the principal code) and
-    preventable (by the AHRQ list).
+    Columns: patient_id, admitted, discharged, emergency, diagnosis (the principal code),
+    diagnosis_name (where it is one of the study's conditions) and preventable (by the AHRQ list).
     """
     with duckdb_engine() as engine:
         engine.attach(folder)
@@ -34,11 +34,14 @@ def admissions(folder: Path, study: Study, patient_ids: Sequence[str]) -> pd.Dat
                 ORDER BY s.patient_id, s.date DESC, d.date, d.code"""
         )
     found = classify(rows, {"preventable": study.lists["ahrq_preventable"]})
+    named = classify(rows, {c.title: study.lists[n] for c in study.conditions for n in c.diagnoses})
+    found["name"] = named.assign(**{"": True}).idxmax(axis=1) if len(rows) else ""
     by_stay = rows.join(found).groupby(["patient_id", "admitted"], sort=False, as_index=False)
     return by_stay.agg(
         discharged=("discharged", "first"),
         emergency=("emergency", "first"),
         diagnosis=("code", "first"),
+        diagnosis_name=("name", "first"),
         preventable=("preventable", "max"),
     )
 

@@ -1,5 +1,6 @@
 """A study: who is included, over which windows, and what is worked out for each patient."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -27,7 +28,8 @@ PERSON_COLUMNS = {
 }
 # Known for everyone, and of use only in criteria.
 MEMBERSHIP = {"alive": "Alive at the index date", "registered": "Continuously registered"}
-_RESERVED = ("patient_id", "entry_date", "left_early", "medication_gaps")
+_RESERVED = ("patient_id", "entry_date", "left_early", "died_in_follow_up", "medication_gaps")
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?")
 _SHIPPED = Path(__file__).parent / "studies"
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2300, 1, 1))]
 
@@ -38,6 +40,14 @@ class Criterion(Clause):
     label: str = ""
     where_available: bool = False
     enabled: bool = True
+
+    @model_validator(mode="after")
+    def _has_value(self) -> Self:
+        if self.test[0] in "<>" and not _NUMBER.fullmatch(str(self.value)):
+            raise ValueError(f"compare '{self.column}' with a number")
+        if "in" in self.test and not self.value:
+            raise ValueError(f"list the values that '{self.column}' is tested for")
+        return self
 
 
 class FirstDischarge(Value):
@@ -84,6 +94,12 @@ class Study(Value):
     @property
     def predictors(self) -> dict[str, Condition | Variable]:
         return {item.name: item for item in (*self.conditions, *self.variables)}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Plain names for whatever a criterion can test."""
+        titles = {name: item.title for name, item in self.predictors.items()}
+        return PERSON_COLUMNS | MEMBERSHIP | titles
 
     @property
     def lists_used(self) -> tuple[str, ...]:

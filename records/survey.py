@@ -19,8 +19,8 @@ _KINDS: dict[EventTable, dict[str, str]] = {
         "emergency": "emergency IS NOT NULL",
         "day_case": "day_case IS NOT NULL",
         "provider": "provider IS NOT NULL",
-        "cost": "cost IS NOT NULL",
-        "bed_days": "discharge_date IS NOT NULL",
+        "cost": "cost IS NOT NULL AND coalesce(discharge_date, admission_date) < {end}",
+        "bed_days": "discharge_date < {end}",
     },
     "diagnoses": {
         "system": "system",
@@ -79,7 +79,8 @@ class Survey:
     @cached_property
     def recorded(self) -> dict[str, int]:
         """How many rows fill each column of people, and how many deaths and registrations."""
-        known = f"coalesce(known_from < {day(self.windows.history_end)}, true)"
+        end = day(self.windows.history_end)
+        known = f"coalesce(known_from < {end}, true)"
         filled = ", ".join(
             f"count(CASE WHEN {known} THEN {name} END) AS {name}"
             for name in PERSON_COLUMNS.keys() - {"age"}
@@ -87,7 +88,8 @@ class Survey:
         return self.engine.row(
             f"""SELECT * FROM (SELECT {filled}, count(death_date) AS death_dates FROM people),
                 (SELECT count(*) AS deaths FROM deaths),
-                (SELECT count(*) AS registrations, count(practice) AS practices
+                (SELECT count(*) AS registrations,
+                        count(CASE WHEN start_date < {end} THEN practice END) AS practices
                  FROM registrations)"""
         )
 
@@ -154,10 +156,10 @@ class Survey:
         )
 
     def _kinds_sql(self, table: EventTable) -> str:
-        dated, kinds = DATED[table], _KINDS[table]
-        earlier = f"CASE WHEN {dated} < {day(self.windows.history_end)} THEN {dated} END"
+        dated, kinds, end = DATED[table], _KINDS[table], day(self.windows.history_end)
+        earlier = f"CASE WHEN {dated} < {end} THEN {dated} END"
         return f"""
-            SELECT {", ".join(f"{sql} AS {name}" for name, sql in kinds.items())},
+            SELECT {", ".join(f"{sql.format(end=end)} AS {name}" for name, sql in kinds.items())},
                    count({earlier}) AS earlier, max({earlier}) AS last_day,
                    count(CASE WHEN {dated} >= {day(self.windows.start)} THEN 1 END) AS later,
                    count(*) - count({dated}) AS undated

@@ -114,9 +114,7 @@ class Batch:
         unread = cells.text(raw[values.isna() & raw.notna()]).dropna()
         return Reading(
             values,
-            unread[~unread.str.lower().str.fullmatch(cells.calendar._PLACEHOLDER)]
-            if kind == "date"
-            else unread,
+            unread[~cells.blank_dates(unread)] if kind == "date" else unread,
         )
 
     def _constant(self, word: str | None, kind: Type) -> Reading:

@@ -23,17 +23,21 @@ def outcome(wanted: Outcome, sources: Sources, data_end: date) -> dict[str, Expr
     last_day = before(end, ONE_DAY)
     first = _death(sources) if wanted.death else _first_event(wanted, sources)
     lost = f"least({day(data_end)}, coalesce({_left(sources)}, {last_day}))"
-    died = f"coalesce(death_date, {last_day})"
+    death = f"coalesce(death_date, {last_day})"
     if wanted.death_censors:
-        complete = f"least({lost}, {died}) >= {last_day}"
+        complete = f"least({lost}, {death}) >= {last_day}"
     else:
-        complete = f"{lost} >= least({died}, {last_day})"
+        complete = f"{lost} >= least({death}, {last_day})"
     happened = f"CASE WHEN {first} < {end} THEN true WHEN {complete} THEN false END"
     columns = {wanted.name: Expression(happened, "flag")}
     if wanted.dated:
-        seen = f"CASE WHEN {first} < {end} THEN {first} ELSE least({lost}, {died}, {last_day}) END"
+        seen = f"CASE WHEN {first} < {end} THEN {first} ELSE least({lost}, {death}, {last_day}) END"
         columns[f"{wanted.name}_date"] = Expression(seen, "date")
     return columns
+
+
+def died(sources: Sources) -> Expression:
+    return Expression(f"coalesce({_death(sources)} < outcome_end, false)", "flag")
 
 
 def left_early(sources: Sources) -> Expression:
@@ -48,8 +52,8 @@ def _left(sources: Sources) -> str:
     is_open = f"e.start_date <= c.index_date AND {STILL_REGISTERED}"
     until = sources.name(Aggregate("spells", f"max(CASE WHEN {is_open} THEN e.end_date END)"))
     left = f"coalesce({until}, {before('index_date', ONE_DAY)})"
-    died = f"{days_between(left, 'death_date')} <= {DEATH_EXPLAINS_DAYS}"
-    return f"CASE WHEN NOT coalesce({died}, false) THEN {left} END"
+    by_death = f"{days_between(left, 'death_date')} <= {DEATH_EXPLAINS_DAYS}"
+    return f"CASE WHEN NOT coalesce({by_death}, false) THEN {left} END"
 
 
 def _death(sources: Sources) -> str:

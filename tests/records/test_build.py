@@ -2,12 +2,6 @@ from datetime import date
 
 import pandas as pd
 import pytest
-
-from impactibility.analytics.cohort import build_cohort
-from impactibility.analytics.errors import InputError
-from impactibility.records.build import build_table
-from impactibility.records.study import Criterion, load_study
-
 from records_support import (
     built,
     diagnosis,
@@ -20,6 +14,11 @@ from records_support import (
     who,
     write_records,
 )
+
+from impactibility.analytics.cohort import build_cohort
+from impactibility.analytics.errors import InputError
+from impactibility.records.build import build_table
+from impactibility.records.study import Criterion, load_study
 
 
 def people(*ids):
@@ -226,7 +225,7 @@ def test_an_outcome_window_past_the_data_is_refused_or_left_out(tmp_path):
     days = pd.date_range("2023-01-01", "2024-11-10").strftime("%F")
     stays = [episode("a", day) for day in (*days, "2099-01-01")]
     write_records(tmp_path, people=people("a"), admissions=stays)
-    with pytest.raises(InputError, match="records end about 14 November 2024"):
+    with pytest.raises(InputError, match="records end about 15 November 2024"):
         build_table(tmp_path, study(data_end=None))
     scoring = build_table(tmp_path, study(data_end=None, scoring=True, index_date=None))
     assert scoring.named("outcome") == () and scoring.index_date == date(2024, 11, 1)
@@ -267,7 +266,10 @@ def test_patients_can_enter_at_their_first_discharge(tmp_path):
 
 def test_a_code_list_can_be_replaced_and_used_as_an_outcome(tmp_path):
     chosen = study(
-        code_lists={"copd": {"codes": {"ICD10": "J40-J42 !J41.1"}}, "hip": {"codes": {"ICD10": "S72"}}},
+        code_lists={
+            "copd": {"codes": {"ICD10": "J40-J42 !J41.1"}},
+            "hip": {"codes": {"ICD10": "S72"}},
+        },
         outcomes=[{"name": "broken_hip", "table": "diagnoses", "codes": "hip"}],
     )
     coded = [diagnosis(code, "2023-05-01", code) for code in ("J40X", "J411", "J449")]

@@ -1,0 +1,137 @@
+"""The form for a study's dates, windows, criteria, conditions and outcomes."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ALL, Input, State, ctx, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.clauses import TEST_WORDS
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls
+from impactibility.pages._site import Site
+from impactibility.pages._study_saving import apply_study, current_study
+from impactibility.records.documents import validated
+from impactibility.records.study import Criterion, Study
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_SPANS = {"history": "History", "lag": "Lag", "follow_up": "Follow-up"}
+_DAYS = {
+    "registration_gap_days": "Longest break in registration",
+    "medication_gap_days": "Longest break in a medicine",
+}
+
+
+def form(study: Study) -> list[Any]:
+    def day(label: str, name: str, hint: str) -> Component:
+        value = getattr(study, name)
+        return controls.field(label, _box(name, "date", value and value.isoformat()), hint=hint)
+
+    spans = [
+        controls.field(label, _box(name, "number", _amount(study, name)), unit=_unit(study, name))
+        for name, label in _SPANS.items()
+    ]
+    breaks = [
+        controls.field(label, _box(name, "number", getattr(study, name)), unit="days")
+        for name, label in _DAYS.items()
+    ]
+    scoring = dbc.Switch(
+        id=_id("scoring"), label="For scoring only: no outcomes", value=study.scoring
+    )
+    criteria = [_criterion(study, place, each) for place, each in enumerate(study.criteria)]
+    conditions = {each.name: each.title for each in study.conditions}
+    shown = [each.name for each in study.conditions if not each.hidden]
+    outcomes = {each.name: each.title for each in study.outcomes}
+    return [
+        controls.controls(day("Index date", "index_date", ""), *spans, scoring),
+        controls.controls(*breaks, day("Records end, if known", "data_end", "")),
+        blocks.side_by_side(
+            _group("Criteria, in order", *criteria),
+            _group("Conditions", _ticks("conditions", conditions, shown)),
+            _group("Outcomes", _ticks("outcomes", outcomes, list(outcomes))),
+        ),
+        html.Div(blocks.button("Save and rebuild", "study-apply", primary=True)),
+    ]
+
+
+def edited(study: Study, given: dict[str, Any]) -> Study:
+    """The study with the form's values, which are keyed by setting."""
+    if empty := [label for name, label in (_SPANS | _DAYS).items() if given.get(name) is None]:
+        raise InputError(f"Give a whole number for '{empty[0]}'.")
+    settings = dict(study) | {name: given[name] for name in _DAYS}
+    settings |= {name: given.get(name) or None for name in ("index_date", "data_end")}
+    for name in _SPANS:
+        settings[name] = dict(getattr(study, name)) | {_unit(study, name): given[name]}
+    settings["scoring"] = bool(given.get("scoring"))
+    settings["criteria"] = [
+        _edited_criterion(each, bool(given.get(f"use {n}")), given.get(f"value {n}", each.value))
+        for n, each in enumerate(study.criteria)
+    ]
+    conditions, outcomes = given.get("conditions") or (), given.get("outcomes") or ()
+    settings["conditions"] = [c.changed(hidden=c.name not in conditions) for c in study.conditions]
+    settings["outcomes"] = [each for each in study.outcomes if each.name in outcomes]
+    return validated(settings, Study, "The study")
+
+
+def _edited_criterion(criterion: Criterion, enabled: bool, value: Any) -> Criterion:
+    if not _has_number(criterion):
+        return criterion.changed(enabled=enabled)
+    if not isinstance(value, int | float):
+        raise InputError(f"Give a number for the criterion on '{criterion.column}'.")
+    # A label such as "ACG band 4 or 5" would no longer be true.
+    same = value == _number(criterion)
+    changes = {} if same else {"value": f"{value:.12g}", "label": ""}
+    return criterion.changed(enabled=enabled, **changes)
+
+
+def _criterion(study: Study, place: int, criterion: Criterion) -> Component:
+    words, box = criterion.describe(study.labels), None
+    if _has_number(criterion):
+        words = f"{study.labels[criterion.column]} {TEST_WORDS[criterion.test]}"
+        number = _box(f"value {place}", "number", _number(criterion))
+        box = html.Label([html.Span(f"Value for {words}", className="visually-hidden"), number])
+    tick = dbc.Checkbox(id=_id(f"use {place}"), label=words, value=criterion.enabled)
+    return html.Div([tick, box], className="criterion")
+
+
+def _has_number(criterion: Criterion) -> bool:
+    return criterion.test[0] in "<>"
+
+
+def _number(criterion: Criterion) -> float:
+    return float(str(criterion.value))
+
+
+def _unit(study: Study, span: str) -> str:
+    return "days" if getattr(study, span).days else "months"
+
+
+def _amount(study: Study, span: str) -> int:
+    return getattr(getattr(study, span), _unit(study, span))
+
+
+def _id(setting: str) -> dict[str, str]:
+    return {"study-setting": setting}
+
+
+def _box(setting: str, kind: str, value: Any) -> Component:
+    return dbc.Input(id=_id(setting), type=kind, value=value, step="any")
+
+
+def _ticks(setting: str, names: dict[str, str], ticked: list[str]) -> Component:
+    options = [{"value": name, "label": label} for name, label in names.items()]
+    return dbc.Checklist(id=_id(setting), options=options, value=ticked)
+
+
+def _group(legend: str, *children: Any) -> Component:
+    return html.Fieldset([html.Legend(legend, className="field-label"), *children])
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("study-apply", "n_clicks"), State({"study-setting": ALL}, "value"), role=Role.ANALYST
+    )
+    def save(view: View, _clicks: int, _values: list[Any]) -> None:
+        given = {box["id"]["study-setting"]: box.get("value") for box in ctx.states_list[0]}
+        apply_study(view, edited(current_study(view), given))
