@@ -84,7 +84,10 @@ def address_of(path: str, query: dict[str, str]) -> str:
 def _waiting(address: str) -> Component:
     detail = "This is worked out once, then kept. You can look at other pages meanwhile."
     return html.Div(
-        blocks.answer("Working it out…", detail), id="waiting", **{"data-address": address}
+        blocks.answer("Working it out…", detail),
+        id="waiting",
+        className="",
+        **{"data-address": address},
     )
 
 

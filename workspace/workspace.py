@@ -18,6 +18,7 @@ class Workspace:
     def __init__(self, root: Path | None = None) -> None:
         self.root = (root or user_data_path("impactibility", appauthor=False)).resolve()
         _make_private(self.root)
+        _make_private(self.root / "cache")
         self.datasets = Datasets(self.root / "datasets")
         self.saved = SavedScenarios(self.datasets)
         self.cache = Cache(self.root / "cache")
@@ -30,5 +31,5 @@ def _make_private(root: Path) -> None:
     """It holds patients' data, and the cache runs whatever it finds there."""
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     if hasattr(os, "getuid") and root.stat().st_uid != os.getuid():
-        raise InputError(f"The workspace {root} belongs to another user. Choose your own folder.")
+        raise InputError(f"{root} belongs to another user. Choose a workspace of your own.")
     root.chmod(0o700)
