@@ -33,7 +33,7 @@ def from_text(text: str, label: str) -> CodeList:
 
 
 def from_table(path: Path) -> str:
-    """The text for a file with columns `system` and `code`, and perhaps `match` (exact or prefix)."""
+    """The text for a file of `system` and `code`, and perhaps `match` (exact or prefix)."""
     file = open_table(path)
     match = match_name("match", file.columns)
     rows = file.frame(["system", "code", *filter(None, [match])], rows=MOST_CODES + 1)

@@ -28,7 +28,9 @@ _COURSES = {
     "trimethoprim": ("J01EA01", 0.25),
     "omeprazole": ("A02BC01", 0.7),
     "thiamine": ("A11DA01", 0.05),
-    "paracetamol": ("N02BE01", 1.0),
+    "paracetamol": ("N02BE01", 5.0),
+    "emollient": ("D02AX", 2.5),
+    "vaccine": ("J07BB02", 2.5),
 }
 _COMPLAINTS = {
     "poisoning": ("T391", 0.03),

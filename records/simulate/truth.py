@@ -57,7 +57,7 @@ EMERGENCY = {
     "opioid": 0.3,
     "poisoning": 0.8,
 }
-PRACTICE_SD = 0.3
+PRACTICE_SD = 0.55
 # Log-odds that the first such admission is for an ambulatory care sensitive condition.
 PREVENTABLE = {
     "intercept": -1.9,
