@@ -8,10 +8,23 @@ from impactibility.analytics.errors import InputError
 from impactibility.records import cells, roles
 from impactibility.records.cells.codings import WORDS
 from impactibility.records.cells.words import Distinct
+from impactibility.records.mapping import Reading
 
 _MEND = "Export the file again, without opening it in a spreadsheet."
 _SCIENTIFIC = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+"
 _SHEET_ROWS = (65_535, 1_048_575)
+
+
+def of(reading: Reading, values: pd.Series) -> Iterator[str]:
+    """What is suspect in a column, once it has been read."""
+    if reading.role == "attribute" and reading.kind == "text":
+        yield from _of_codes(values)
+        yield from _of_stray_values(values)
+    elif reading.role == "detail" and not roles.is_personal(reading.name):
+        if cells.numbers(values.dropna()[:200], decimal=".", strict=False).notna().mean() > 0.9:
+            yield from _of_stray_values(cells.categories(values))
+    elif reading.role == "attribute" and reading.kind == "number":
+        yield from _of_stray_counts(values)
 
 
 def of_ids(ids: pd.Series) -> Iterator[str]:
@@ -35,7 +48,7 @@ def of_ids(ids: pd.Series) -> Iterator[str]:
             )
 
 
-def of_codes(values: pd.Series) -> Iterator[str]:
+def _of_codes(values: pd.Series) -> Iterator[str]:
     """`values` is a `category`."""
     name, codes = str(values.name), values.cat.categories.astype("str")
     icd9 = roles.is_diagnosis(name) and codes.str.match("[0-9]{3}").sum() > len(codes) / 2
@@ -47,7 +60,7 @@ def of_codes(values: pd.Series) -> Iterator[str]:
         yield f"Some values in '{name}' look like ranges or codes turned into dates. {_MEND}"
 
 
-def of_stray_values(values: pd.Series) -> Iterator[str]:
+def _of_stray_values(values: pd.Series) -> Iterator[str]:
     """Why a `category` that is nearly all yes/no, numbers or dates was read as categories."""
     if roles.is_code(str(values.name)) or roles.is_diagnosis(str(values.name)):
         return
@@ -68,7 +81,7 @@ def of_stray_values(values: pd.Series) -> Iterator[str]:
             return
 
 
-def of_stray_counts(values: pd.Series) -> Iterator[str]:
+def _of_stray_counts(values: pd.Series) -> Iterator[str]:
     """Why a column of nearly all 0 and 1 is a measure, and no condition."""
     if roles.is_quantity(str(values.name)) or roles.is_count(str(values.name)):
         return

@@ -14,7 +14,7 @@ from impactibility.analytics.values import Counts
 from impactibility.records import cells, damage, repeats, roles
 from impactibility.records.cells.codings import ONE_TWO
 from impactibility.records.headers import match_name
-from impactibility.records.mapping import Mapping, Reading
+from impactibility.records.mapping import Mapping
 from impactibility.records.raw import RawTable
 
 NUMBERED_BY_ROW = "No column is a patient id, so patients are numbered by their row."
@@ -35,7 +35,7 @@ def apply_mapping(raw: RawTable, mapping: Mapping, notes: Sequence[str] = ()) ->
     typed, gaps = {}, {}
     for reading in progress.track(used, "Checking columns"):
         values = reading.read(raw.column(reading.name)).rename(reading.name)
-        noted += _damage(reading, values)
+        noted += damage.of(reading, values)
         if reading.role == "condition":
             gaps[reading.name] = len(values) - values.count()
             values = pd.Series(values.to_numpy(bool, na_value=False), name=reading.name)
@@ -53,17 +53,6 @@ def apply_mapping(raw: RawTable, mapping: Mapping, notes: Sequence[str] = ()) ->
         (*noted, *_notes_on_rows(funnel, mapping), *_notes_on_readings(mapping, gaps)),
         mapping=mapping,
     )
-
-
-def _damage(reading: Reading, values: pd.Series) -> Iterator[str]:
-    if reading.role == "attribute" and reading.kind == "text":
-        yield from damage.of_codes(values)
-        yield from damage.of_stray_values(values)
-    elif reading.role == "detail" and not roles.is_personal(reading.name):
-        if cells.numbers(values.dropna()[:200], decimal=".", strict=False).notna().mean() > 0.9:
-            yield from damage.of_stray_values(cells.categories(values))
-    elif reading.role == "attribute" and reading.kind == "number":
-        yield from damage.of_stray_counts(values)
 
 
 def patient_ids(raw: RawTable, mapping: Mapping) -> pd.Series:

@@ -10,7 +10,7 @@ from impactibility.analytics.table import PatientTable, Role
 from impactibility.analytics.values import Value
 from impactibility.records import cells
 from impactibility.records.cells import Coding
-from impactibility.records.cells.codings import levels, listed
+from impactibility.records.cells.codings import ONE_TWO, levels, listed
 from impactibility.records.cells.figures import DecimalMark, require_clear_mark
 from impactibility.records.headers import find_name
 
@@ -55,6 +55,17 @@ class Reading(Value):
 
     def with_role(self, role: Use) -> "Reading":
         return self.changed(role=role, kind=KIND_OF_ROLE.get(role, self.kind))
+
+    @property
+    def is_pair(self) -> bool:
+        """Whether it is coded with 1 and 2, either of which files use for yes."""
+        sides = {self.coding.yes, self.coding.no} if self.coding else set()
+        return self.kind == "yes_no" and sides == {ONE_TWO.yes, ONE_TWO.no}
+
+    def with_pair_read_as(self, yes: str) -> "Reading":
+        if not (self.is_pair and self.coding) or self.coding.yes == (yes,):
+            return self
+        return self.changed(coding=self.coding.changed(yes=self.coding.no, no=self.coding.yes))
 
     def read(self, values: pd.Series) -> pd.Series:
         """The column typed by kind: `category`, nullable `boolean`, a number or a date."""

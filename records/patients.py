@@ -7,7 +7,7 @@ import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells
-from impactibility.records.cells.codings import ONE_TWO, coding_for
+from impactibility.records.cells.codings import coding_for
 from impactibility.records.headers import match_name
 from impactibility.records.importing import ImportedTable, apply_mapping
 from impactibility.records.leaks import without_leaks
@@ -107,25 +107,21 @@ def _with_event(
     mapping: Mapping, raw: RawTable, outcome: Reading, event: Sequence[str] | None
 ) -> Mapping:
     values = raw.column(outcome.name)
-    one_two = outcome.coding is not None and outcome.coding.agrees_with(ONE_TWO)
     if event:
         chosen = coding_for(values, event, outcome.coding)
         # A file in which 2 is the event writes its conditions that way too.
-        if one_two and chosen.yes == ONE_TWO.no:
-            return mapping.with_each(_two_means_yes)
+        if outcome.is_pair and len(chosen.yes) == 1:
+            return mapping.with_each(lambda reading: reading.with_pair_read_as(*chosen.yes))
         return mapping.with_reading(outcome.changed(coding=chosen))
-    if one_two and 2 * (flags := cells.yes_no(values, outcome.coding)).sum() > flags.count():
+    if (
+        outcome.is_pair
+        and 2 * (flags := cells.yes_no(values, outcome.coding)).sum() > flags.count()
+    ):
         raise InputError(
             f"Column '{outcome.name}' holds 1 and 2, and most patients have 1, so either could be "
             "the event. Say which it is (--event)."
         )
     return mapping
-
-
-def _two_means_yes(reading: Reading) -> Reading:
-    if reading.coding is None or not reading.coding.agrees_with(ONE_TWO):
-        return reading
-    return reading.changed(coding=reading.coding.changed(yes=ONE_TWO.no, no=ONE_TWO.yes))
 
 
 def _without_questions(

@@ -50,6 +50,8 @@ def standing(repeated: Mask, keep: Keep | None) -> Mask:
 def refuse_conflicts(
     ids: pd.Series, columns: Iterable[pd.Series], order: Counts, repeated: Mask
 ) -> None:
+    if not repeated.any():
+        return
     later = order[repeated]
     earlier = order[np.flatnonzero(repeated) - 1]
     for values in columns:

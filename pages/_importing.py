@@ -1,0 +1,127 @@
+"""What every kind of import shares: the drop zone, the upload, and the bar that confirms it.
+
+A kind of import is a module `pages/_upload_<name>.py` with `KIND`, and `register(site)` if it has
+callbacks of its own.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import html
+from dash.development.base_component import Component
+
+from impactibility import pages
+from impactibility.components import blocks, controls
+from impactibility.pages import _chrome
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.datasets import Dataset, Datasets
+from impactibility.workspace.uploads import Upload, Uploads
+from impactibility.workspace.view import View
+
+IMPORT_PATH = "/data/import"
+
+
+@dataclass(frozen=True)
+class UploadKind:
+    """Of the kinds that `claim` the files, the lowest `order` is shown first.
+
+    `render` reviews the upload, keeps the user's answers in the URL, and ends with `confirm_bar`.
+    `create` then makes a dataset of the given name. `home` is the page that opens a dataset of
+    `dataset_kind`, and `details` is what the Data page says about one.
+    """
+
+    title: str
+    description: str
+    order: int
+    claims: Callable[[Sequence[Path]], bool]
+    render: Callable[[View, Upload], list[Any]]
+    create: Callable[[View, Upload, Datasets, str], Dataset] | None = None
+    dataset_kind: str = ""
+    home: str = "/"
+    details: Callable[[View, Dataset], Any] | None = None
+
+
+@cache
+def kind_modules() -> list[ModuleType]:
+    names = (found.name for found in iter_modules(pages.__path__))
+    modules = [import_module(f"{pages.__name__}.{n}") for n in names if n.startswith("_upload_")]
+    return sorted(modules, key=lambda module: module.KIND.order)
+
+
+def upload_kinds() -> list[UploadKind]:
+    return [module.KIND for module in kind_modules()]
+
+
+def kind_of(dataset: Dataset) -> UploadKind | None:
+    return next((kind for kind in upload_kinds() if kind.dataset_kind == dataset.kind), None)
+
+
+def uploader(view: View) -> User:
+    view.require(Role.ANALYST, signed_in=True)
+    assert view.user is not None
+    return view.user
+
+
+def upload_of(view: View) -> Upload:
+    """The upload that the URL names."""
+    return Uploads(view.workspace).get(uploader(view), view.options.get("upload", ""))
+
+
+def upload_box(view: View, next_url: str, title: str, hint: Any) -> Component:
+    """Takes files or a folder, then opens `next_url` with `upload=ID`. See assets/upload.js."""
+    if not view.may(Role.ANALYST, signed_in=True):
+        return _closed(view, title)
+    choices = [
+        html.Button("Choose files", className="btn btn-primary", **{"data-upload": "files"}),
+        html.Button(
+            "Choose a folder", className="btn btn-outline-primary", **{"data-upload": "folder"}
+        ),
+    ]
+    sending = [
+        html.P(role="status"),
+        html.Progress(max=1, **{"aria-label": "Upload progress"}),
+        html.Button(
+            "Cancel upload", className="btn btn-outline-primary", **{"data-upload": "cancel"}
+        ),
+    ]
+    return html.Section(
+        [
+            blocks.empty(title, hint, *choices, symbol="cloud-arrow-up"),
+            html.Div(sending, className="sending"),
+            html.Div(className="notice error", role="alert"),
+        ],
+        className="drop-zone",
+        **{"data-next": next_url},
+    )
+
+
+def confirm_bar(view: View, upload: Upload, *, ready: bool = True) -> Component:
+    name = dbc.Input(id="import-name", value=view.options.get("save_as", upload.name), maxlength=80)
+    confirm = blocks.button("Import", "import-confirm", primary=True, symbol="check-lg")
+    confirm.disabled = not ready
+    waiting = None if ready else html.Span("Settle the points above first.", className="note")
+    fields = controls.controls(
+        controls.field("Dataset name", name), confirm, discard_button(upload), waiting
+    )
+    return html.Div(fields, className="panel confirm-bar")
+
+
+def discard_button(upload: Upload) -> Component:
+    return blocks.button("Discard", {"discard-upload": upload.id})
+
+
+def _closed(view: View, title: str) -> Component:
+    if view.user is not None:
+        return blocks.note("An analyst or an owner can import data.")
+    has_owner = view.workspace.accounts.has_owner()
+    why = "Patients' data is shown only to people who have signed in."
+    first = "" if has_owner else " Create the owner's account first: it takes a minute."
+    link = _chrome.sign_in_link("/data", has_owner=has_owner, look="btn btn-primary")
+    return blocks.card(None, blocks.empty(title, why + first, link, symbol="lock"))

@@ -1,0 +1,147 @@
+"""An uploaded patient table while the user reviews it, and the mapping that is saved with it."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import feather
+from pydantic import TypeAdapter
+
+from impactibility.analytics import progress
+from impactibility.analytics.table import Column
+from impactibility.analytics.values import Value
+from impactibility.records import cells
+from impactibility.records.cells.figures import DecimalMark
+from impactibility.records.cells.words import shortened
+from impactibility.records.findings import Finding, examine
+from impactibility.records.headers import name_key
+from impactibility.records.importing import apply_mapping
+from impactibility.records.leaks import without_leaks
+from impactibility.records.mapping import Mapping
+from impactibility.records.proposal import propose
+from impactibility.records.raw import RawTable, read_raw
+from impactibility.records.readers.columns import as_series
+from impactibility.workspace.datasets import (
+    _METADATA_KEY,
+    TABLE_FILE,
+    Dataset,
+    Datasets,
+    _TableMetadata,
+    save_table,
+)
+from impactibility.workspace.files import replacing, write_value
+from impactibility.workspace.uploads import Upload
+
+MAPPING_FILE = "mapping.json"
+PREVIEW_ROWS = 5
+# The share of their columns that two files have in common, if one is the other's next extract.
+_ALIKE = 0.6
+_CELLS_A_SECOND = 50e6
+_FINDINGS = TypeAdapter(dict[str, Finding])
+
+
+class Overview(Value):
+    """What the review shows without reading the table again. `like` names an earlier dataset."""
+
+    file: str
+    rows: int
+    notes: tuple[str, ...]
+    decimal: DecimalMark | None
+    preview: dict[str, tuple[str, ...]]
+    fresh: Mapping
+    carried: Mapping | None = None
+    like: str = ""
+    lacking: tuple[str, ...] = ()
+
+
+class PatientImport:
+    """Each step is kept beside the upload, so a background job can do it for the page."""
+
+    def __init__(self, upload: Upload, datasets: Datasets) -> None:
+        self._upload, self._datasets = upload, datasets
+
+    @cached_property
+    def overview(self) -> Overview:
+        with suppress(FileNotFoundError):
+            return Overview.model_validate_json(self._kept("overview.json").read_bytes())
+        raw = read_raw(self._upload.files[0])
+        overview = self._overview_of(raw)
+        with replacing(self._kept("raw.arrow")) as draft:
+            feather.write_feather(pa.table(raw.columns), draft, compression="uncompressed")
+        write_value(self._kept("overview.json"), overview)
+        return overview
+
+    def findings(self, mapping: Mapping) -> list[Finding]:
+        """One for each column. Only those that are read in a new way are examined again."""
+        file = self._kept("findings.json")
+        known = _FINDINGS.validate_json(file.read_bytes()) if file.exists() else {}
+        if new := [reading for reading in mapping.columns if reading.fingerprint() not in known]:
+            for reading in progress.track(new, "Checking columns"):
+                known[reading.fingerprint()] = examine(self._raw, reading)
+            with replacing(file) as draft:
+                draft.write_bytes(_FINDINGS.dump_json(known))
+        return [known[reading.fingerprint()] for reading in mapping.columns]
+
+    def store(self, mapping: Mapping, datasets: Datasets, name: str) -> Dataset:
+        size = self.overview.rows * len(mapping.columns)
+        progress.announce("Importing", seconds=size / _CELLS_A_SECOND)
+        table = apply_mapping(self._raw, mapping)
+        with datasets.creating(name, kind="patients") as (dataset, folder):
+            save_table(table, folder / TABLE_FILE)
+            write_value(folder / MAPPING_FILE, mapping)
+        return dataset
+
+    @cached_property
+    def _raw(self) -> RawTable:
+        about = self.overview
+        stored = feather.read_table(self._kept("raw.arrow"), memory_map=False)
+        columns = {name: as_series(stored[name], name) for name in stored.column_names}
+        return RawTable(about.file, columns, about.notes, decimal=about.decimal)
+
+    def _overview_of(self, raw: RawTable) -> Overview:
+        overview = Overview(
+            file=raw.name,
+            rows=raw.rows,
+            notes=raw.notes,
+            decimal=raw.decimal,
+            preview={name: _first_cells(values) for name, values in raw.columns.items()},
+            fresh=without_leaks(raw, propose(raw)),
+        )
+        for dataset in self._datasets.all():
+            previous = stored_mapping(self._datasets, dataset)
+            if previous and _overlap(previous.names, list(raw.columns)) >= _ALIKE:
+                carried = without_leaks(raw, propose(raw, previous), trusted=previous.names)
+                used = (r.name for r in previous.columns if r.role != "ignore")
+                lacking = tuple(name for name in used if name not in carried.names)
+                return overview.changed(carried=carried, like=dataset.name, lacking=lacking)
+        return overview
+
+    def _kept(self, name: str) -> Path:
+        return self._upload.scratch / name
+
+
+def stored_mapping(datasets: Datasets, dataset: Dataset) -> Mapping | None:
+    file = datasets.folder(dataset.id) / MAPPING_FILE
+    return Mapping.model_validate_json(file.read_bytes()) if file.exists() else None
+
+
+def stored_outline(
+    datasets: Datasets, dataset: Dataset
+) -> tuple[int, tuple[Column, ...], tuple[str, ...]]:
+    """A stored table's number of patients, columns and notes, without reading its rows."""
+    stored = pq.read_metadata(datasets.folder(dataset.id) / TABLE_FILE)
+    about = _TableMetadata.model_validate_json(stored.metadata[_METADATA_KEY])
+    return stored.num_rows, about.columns, about.notes
+
+
+def _first_cells(values: pd.Series) -> tuple[str, ...]:
+    first = values[:PREVIEW_ROWS].astype(object).infer_objects()
+    return tuple(map(shortened, cells.text(first).fillna("")))
+
+
+def _overlap(one: list[str], other: list[str]) -> float:
+    ours, theirs = set(map(name_key, one)), set(map(name_key, other))
+    return len(ours & theirs) / len(ours | theirs)
