@@ -50,14 +50,21 @@ class Assumptions(Value):
         """The share of the enrolled patients' admissions that the effect acts on."""
         return 1.0 if self.measured else self.uptake
 
-    def effect_in(self, subgroup: str) -> float:
-        return dict(self.subgroup_effects).get(subgroup, self.effect)
+    @property
+    def placeholders(self) -> list[str]:
+        """The figures that are still at their defaults."""
+        names = ["cost_per_enrollee", "cost_per_admission", "uptake"]
+        names += [] if self.measured else ["effect"]
+        return [name for name in names if getattr(self, name) == getattr(Assumptions(), name)]
 
     def money(self, amount: float) -> str:
         """To three figures, since more would claim a precision that assumptions do not have."""
-        rounded = round(float(f"{amount:.3g}"))
+        return self.price(round(float(f"{amount:.3g}")))
+
+    def price(self, amount: float) -> str:
         gap = "\N{NO-BREAK SPACE}" if self.currency[-1].isalpha() else ""
-        return f"{'−' if rounded < 0 else ''}{self.currency}{gap}{abs(rounded):,}"
+        figure = f"{abs(amount):,.2f}".removesuffix(".00")
+        return f"{'−' if amount < 0 else ''}{self.currency}{gap}{figure}"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ import numpy as np
 
 from impactibility.analytics.bits import Bits
 from impactibility.analytics.optimiser.beam import Beam, Rule, Score
-from impactibility.analytics.progress import track
 
 RESTARTS = 8
 # New patients never fill the subgroups exactly as these did, so a list is judged a little either
@@ -36,7 +35,7 @@ class Search:
         """Each restart drops some of the best list's rules and refills it at another price."""
         rng, price = np.random.default_rng(0), self.beam.ladder.cut_off
         best = self._improve(self._fill([], price))
-        for restart in track(range(RESTARTS), "Searching for subgroups"):
+        for restart in range(RESTARTS):
             keep = max(0, len(best.rules) - int(rng.integers(2, 5))) if restart else 0
             kept = [best.rules[index] for index in rng.permutation(len(best.rules))[:keep]]
             dearer = rng.uniform(-0.4, 0.8) if restart else 0.8
@@ -44,6 +43,16 @@ class Search:
             if plan.value > best.value + _TINY:
                 best = plan
         return best
+
+    def adapt(self, other: Plan) -> Plan:
+        """Grow or cut a list that was best for another number of slots, and improve it."""
+        rules = list(other.rules)
+        while len(rules) > self.slots:
+            fewer = (self.plan([rule for rule in rules if rule != gone]) for gone in rules)
+            rules = list(max(fewer, key=lambda plan: plan.value).rules)
+        price = self.beam.ladder.cut_off
+        starts = rules, self._fill(rules[:-1], price), self._fill([], price)
+        return max(map(self._improve, starts), key=lambda plan: plan.value)
 
     def plan(self, rules: list[Rule]) -> Plan:
         """Order the rules, riskiest remainder first. Any that would get no place is dropped, and

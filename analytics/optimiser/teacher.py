@@ -27,7 +27,8 @@ Family = Callable[[np.ndarray], np.ndarray]
 
 
 def predicted_risks(cohort: Cohort, vocabulary: Sequence[Clause]) -> Floats:
-    announce("Estimating each patient's risk", seconds=min(cohort.size, 200_000) * 1e-5)
+    if cohort.size > _BLOCK:
+        announce("Estimating each patient's risk", seconds=2)
     clauses = _without_complements(vocabulary)
     sample = _by_outcome(cohort)
     model, families = _fit(_flags(sample, clauses), sample, clauses)

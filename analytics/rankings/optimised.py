@@ -1,6 +1,6 @@
 """The few plain subgroups that reach the most events at a given capacity."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.base import FEWEST_EVENTS
 from impactibility.analytics.optimiser.beam import FEWEST_PATIENTS, Beam
 from impactibility.analytics.optimiser.ladder import Ladder
-from impactibility.analytics.optimiser.search import Search
+from impactibility.analytics.optimiser.search import Plan, Search
 from impactibility.analytics.optimiser.teacher import predicted_risks
 from impactibility.analytics.optimiser.vocabulary import vocabulary
 from impactibility.analytics.rankings.base import Method, SubgroupList
@@ -50,27 +50,35 @@ class Optimised(Method):
         return 3 if patients <= 20_000 else 2 if patients <= 200_000 else 1
 
     def fit(self, cohort: Cohort) -> SubgroupList:
-        return next(self.fit_each(cohort, [self.protocols]))
+        return self.fit_around(cohort, [])[self.protocols]
 
-    def fit_each(self, cohort: Cohort, counts: Iterable[int]) -> Iterator[SubgroupList]:
-        """The best list for each number of protocols, from one estimate of patients' risks."""
+    def fit_around(self, cohort: Cohort, counts: Iterable[int]) -> dict[int, SubgroupList]:
+        """The list for `protocols`, and one adapted from it for each of these other numbers."""
+        if (pinned := len(self.pinned)) > self.protocols:
+            raise InputError(
+                f"{pinned} subgroups are pinned, but the team can run only {self.protocols}. "
+                "Unpin some, or allow more protocols."
+            )
         clauses = self._vocabulary(cohort)
         risks = predicted_risks(cohort, clauses)
-        beam = self._beam(cohort, clauses, risks)
-        for count in counts:
-            if (slots := count - len(self.pinned)) < 0:
-                raise InputError(
-                    f"{len(self.pinned)} subgroups are pinned, but the team can run only {count}. "
-                    "Unpin some, or allow more protocols."
-                )
-            rules = Search(beam, slots).run().rules if beam and slots else ()
-            found = [_tidy(clauses[number] for number in rule) for rule in rules]
-            if not found and not self.pinned:
-                raise NotEstimable(
-                    f"No allowed subgroup of {FEWEST_PATIENTS} or more patients has a raised risk. "
-                    "Exclude fewer, or add predictors."
-                )
-            yield _with_risks([*self.pinned, *found], cohort, risks)
+        beam, lists = self._beam(cohort, clauses, risks), {}
+        plans: dict[int, Plan] = {}
+        for count in sorted({self.protocols, *counts}, key=lambda n: abs(n - self.protocols)):
+            if beam is None or count == pinned:
+                plans[count] = Plan((), 0)
+            elif plans:
+                nearest = plans[min(plans, key=lambda n: abs(n - count))]
+                plans[count] = Search(beam, count - pinned).adapt(nearest)
+            else:
+                plans[count] = Search(beam, count - pinned).run()
+            found = (_tidy(clauses[number] for number in rule) for rule in plans[count].rules)
+            lists[count] = _with_risks([*self.pinned, *found], cohort, risks)
+        if not lists[self.protocols].subgroups:
+            raise NotEstimable(
+                f"No allowed subgroup of {FEWEST_PATIENTS} or more patients has a raised risk. "
+                "Exclude fewer, or add predictors."
+            )
+        return lists
 
     def _vocabulary(self, cohort: Cohort) -> list[Clause]:
         cohort.require_both_outcomes()

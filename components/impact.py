@@ -1,0 +1,55 @@
+"""The business case and the evaluation plan in words, shared by pages and reports."""
+
+from impactibility.analytics.business import Assumptions, BusinessCase
+from impactibility.analytics.power import WANTED_POWER, Trial
+from impactibility.components import text
+
+
+def assumed(costs: Assumptions) -> dict[str, str]:
+    """Each assumption's name and value. One still at its default says so."""
+    margin = f"± {text.percent(costs.effect_margin)}"
+    own = f"; {text.plural(len(costs.subgroup_effects), 'subgroup')} with their own"
+    effect = f"{text.percent(costs.effect)} {margin}{own if costs.subgroup_effects else ''}"
+    rows = {
+        "cost_per_enrollee": ("Cost per enrollee", costs.price(costs.cost_per_enrollee)),
+        "cost_per_admission": ("Cost per admission", costs.price(costs.cost_per_admission)),
+        "uptake": ("Uptake", text.percent(costs.uptake)),
+        "effect": (f"Admissions prevented, {'measured' if costs.measured else 'assumed'}", effect),
+    }
+    return {
+        label: value + " (placeholder)" * (name in costs.placeholders)
+        for name, (label, value) in rows.items()
+    }
+
+
+def no_effect(case: BusinessCase) -> str:
+    loss = (
+        f"If the programme has no effect, its cost of {case.assumptions.money(case.cost)} is lost."
+    )
+    if not case.cost:
+        return "The programme costs nothing on these assumptions."
+    if case.break_even_effect is None:
+        return f"{loss} It would not pay for itself even if it prevented every admission."
+    return f"{loss} It breaks even at an effect of {text.percent(case.break_even_effect)}."
+
+
+def chance_of_showing(trial: Trial, costs: Assumptions) -> str:
+    power = float(trial.power(costs.effect * costs.exposure))
+    chance = "over 99%" if power > 0.99 else text.percent(power, 0)
+    return (
+        f"Holding back {text.plural(trial.held_back, 'patient')} gives a chance of {chance} "
+        f"of showing an effect of {text.percent(costs.effect)}"
+    )
+
+
+def size_advice(trial: Trial, costs: Assumptions) -> str:
+    needed, selected = trial.needed(costs.effect * costs.exposure), trial.offered + trial.held_back
+    if needed is None:
+        return "No evaluation can show an effect of zero. Assume another on the Business case page."
+    aim = f"The usual aim of {WANTED_POWER:.0%} needs {text.count(needed)} patients in the lottery"
+    if needed <= selected:
+        return f"{aim}, and this plan has {text.count(selected)}."
+    return (
+        f"{aim}, {text.number(needed / selected, 1)} times as many as this plan has. Enrol for "
+        "longer, join with other areas, or hold back more."
+    )

@@ -1,0 +1,120 @@
+"""A scenario's business case, equity and evaluation plan, for pages and reports alike.
+
+Unless `exact`, figures are counted at `shown_places` and follow the small-count rule.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.allocation import allocate
+from impactibility.analytics.business import BusinessCase, Prospect
+from impactibility.analytics.capacity import expected
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.comparison import Holdback
+from impactibility.analytics.equity import (
+    AllocationCost,
+    allocation_cost,
+    equity_table,
+    protect_equity,
+)
+from impactibility.analytics.power import Trial
+from impactibility.analytics.rebound import protect_change, untreated_change
+from impactibility.analytics.values import Counts
+from impactibility.workspace.analysis import Analysis
+
+USUAL_HOLDBACK = 0.2
+_FIRST_ASKED = (
+    "depriv|imd",
+    "ethnic|race",
+    "sex|gender|male",
+    r"(^|_)age($|_)",
+    "practice|area|district|region",
+)
+
+
+def prospect(analysis: Analysis) -> Prospect:
+    scenario, kept = analysis.scenario, 1.0
+    if scenario.allocation.by:
+        # Whole percents, so that it gives no count away.
+        kept = round(cost_of_allocation(analysis, exact=True).kept, 2)
+    return analysis.cached(
+        "prospect",
+        lambda: Prospect.of(analysis.cohort, analysis.ranking, analysis.held_out, kept=kept),
+        *(analysis.method, kept),
+    )
+
+
+def business_case(analysis: Analysis) -> BusinessCase:
+    return prospect(analysis).case(analysis.places, analysis.scenario.costs)
+
+
+def attributes(cohort: Cohort, *, conditions: bool = False) -> list[str]:
+    """The columns to compare groups by, with those most asked about first."""
+
+    def place(name: str) -> tuple[int, bool]:
+        asked = (n for n, word in enumerate(_FIRST_ASKED) if re.search(word, name, re.IGNORECASE))
+        return next(asked, len(_FIRST_ASKED)), cohort.table.frame[name].dtype.kind != "O"
+
+    names = cohort.table.named("attribute") + cohort.table.named("condition") * conditions
+    return sorted(names, key=place)
+
+
+def shown_places(analysis: Analysis, *, exact: bool) -> int:
+    """The scenario's places, or the nearest step of the Capacity page if the two differ by a small
+    count, which could otherwise be had by subtraction."""
+    places = analysis.places
+    if exact:
+        return places
+    steps = analysis.observed_steps(exact=False)
+    hits = analysis.cohort.events[analysis.queue[:places]].sum()
+    gaps = np.abs([steps.captured - hits, steps.enrolled - steps.captured - (places - hits)])
+    if not (close := steps.enrolled[disclosure.any_small(gaps)]).size:
+        return places
+    return int(close[np.abs(close - places).argmin()])
+
+
+def equity(analysis: Analysis, by: str, *, exact: bool) -> pd.DataFrame:
+    def compute() -> pd.DataFrame:
+        risks = analysis.ranking.risk(analysis.cohort)
+        table = equity_table(analysis.cohort, by, _enrolled(analysis, exact=exact), risks)
+        return table if exact else protect_equity(table)
+
+    return analysis.cached("equity", compute, by, exact, *_cut_off(analysis))
+
+
+def cost_of_allocation(analysis: Analysis, *, exact: bool) -> AllocationCost:
+    def compute() -> AllocationCost:
+        top = analysis.queue[: shown_places(analysis, exact=exact)]
+        return allocation_cost(analysis.cohort, top, _enrolled(analysis, exact=exact))
+
+    return analysis.cached("allocation cost", compute, exact, *_cut_off(analysis))
+
+
+def trial(analysis: Analysis, share: float = USUAL_HOLDBACK) -> Trial:
+    """Holding some back means going further down the queue, where the risk is lower."""
+    cohort = analysis.cohort
+    selected = min(Holdback(share=share).selected(analysis.places), cohort.size)
+    outlook = expected(selected, analysis.held_out, patients=cohort.size, events=cohort.event_count)
+    held_back = round(selected * share)
+    return Trial(selected - held_back, held_back, outlook.ppv[0] * prospect(analysis).kept)
+
+
+def rebound(analysis: Analysis, before: str, after: str, *, exact: bool) -> pd.DataFrame:
+    def compute() -> pd.DataFrame:
+        table = untreated_change(analysis.cohort, _enrolled(analysis, exact=exact), before, after)
+        return table if exact else protect_change(table)
+
+    return analysis.cached("rebound", compute, before, after, exact, *_cut_off(analysis))
+
+
+def _enrolled(analysis: Analysis, *, exact: bool) -> Counts:
+    places = shown_places(analysis, exact=exact)
+    return allocate(analysis.cohort, analysis.queue, places, analysis.scenario.allocation)
+
+
+def _cut_off(analysis: Analysis) -> tuple[object, ...]:
+    scenario = analysis.scenario
+    return analysis.method, analysis.places, scenario.tie_break, scenario.allocation
