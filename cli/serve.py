@@ -6,8 +6,7 @@ import typer
 
 from impactibility.analytics.errors import InputError
 from impactibility.cli._common import WorkspaceOption, say
-
-MAX_REQUEST_BYTES = 64 * 2**30
+from impactibility.records.limits import FILE_BYTES
 
 
 def register(app: typer.Typer) -> None:
@@ -53,7 +52,7 @@ def serve(
             port=port,
             threads=8,
             connection_limit=500,
-            max_request_body_size=MAX_REQUEST_BYTES,
+            max_request_body_size=FILE_BYTES + 1,
             url_scheme=(public_url or "http").partition(":")[0],
         )
     except OSError as error:

@@ -18,6 +18,7 @@ from impactibility.components import blocks
 from impactibility.pages import _chrome, _jobs, _settings
 from impactibility.pages._signin import current_user
 from impactibility.pages._site import Page, Site, current_site
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import Forbidden, View
 
 ROUTING_INPUTS = {"_redraw": Input("redraw", "data")}
@@ -55,7 +56,7 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
     site, user = current_site(), current_user()
     page = site.pages.get(module)
     query = {name: value for name, value in parameters.items() if isinstance(value, str)}
-    view, ready = View.from_query(site.workspace, user, {}), False
+    view, ready = View(site.workspace, user, Scenario()), False
     try:
         view = View.from_query(site.workspace, user, query)
         if page is None:

@@ -45,6 +45,17 @@ class Datasets:
         found = [self.get(path.parent.name) for path in self.root.glob("[!.]*/dataset.json")]
         return sorted(found, key=lambda each: (each.id != DEMO, each.created), reverse=True)
 
+    def newest_to_learn_from(self) -> str:
+        """The id of the newest that has outcomes. Next month's extract has none yet."""
+        for dataset in self.all():
+            if dataset.kind == "records":
+                return dataset.id
+            if dataset.kind == "patients":
+                _, columns, _ = table_outline(self.folder(dataset.id) / TABLE_FILE)
+                if any(column.role == "outcome" for column in columns):
+                    return dataset.id
+        return DEMO
+
     def get(self, dataset_id: str) -> Dataset:
         try:
             stored = (self.folder(dataset_id) / "dataset.json").read_bytes()
@@ -93,6 +104,13 @@ def save_table(table: PatientTable, path: Path) -> None:
     metadata = {**stored.schema.metadata, _METADATA_KEY: about.model_dump_json()}
     with replacing(path) as draft:
         pq.write_table(stored.replace_schema_metadata(metadata), draft)
+
+
+def table_outline(path: Path) -> tuple[int, tuple[Column, ...], tuple[str, ...]]:
+    """A stored table's number of patients, columns and notes, without reading its rows."""
+    stored = pq.read_metadata(path)
+    about = _TableMetadata.model_validate_json(stored.metadata[_METADATA_KEY])
+    return stored.num_rows, about.columns, about.notes
 
 
 def load_table(path: Path) -> PatientTable:

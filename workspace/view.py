@@ -39,8 +39,7 @@ class View:
     def from_query(cls, workspace: Workspace, user: User | None, query: Mapping[str, str]) -> Self:
         """With no dataset named, a signed-in user gets the newest."""
         if user and "dataset" not in query:
-            ids = (each.id for each in workspace.datasets.all() if each.kind in COHORT_KINDS)
-            query = {"dataset": next(ids, DEMO), **query}
+            query = {"dataset": workspace.datasets.newest_to_learn_from(), **query}
         options = {name: text for name, text in query.items() if name not in Scenario.model_fields}
         return cls(workspace, user, Scenario.from_query(query), options)
 
