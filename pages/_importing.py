@@ -103,7 +103,9 @@ def upload_box(view: View, next_url: str, title: str, hint: Any) -> Component:
 
 
 def confirm_bar(view: View, upload: Upload, *, ready: bool = True) -> Component:
-    name = dbc.Input(id="import-name", value=view.options.get("save_as", upload.name), maxlength=80)
+    # What was typed has to outlast the redraw that follows each answer.
+    typed = {"persistence": upload.id, "persistence_type": "memory"}
+    name = dbc.Input(id="import-name", value=upload.name, maxlength=80, **typed)
     confirm = blocks.button("Import", "import-confirm", primary=True, symbol="check-lg")
     confirm.disabled = not ready
     waiting = None if ready else html.Span("Settle the points above first.", className="note")

@@ -45,8 +45,8 @@ def render(view: View, upload: Upload) -> list[Any]:
         *(blocks.notice(note) for note in overview.notes),
         *_cautions(mapping),
         blocks.card("Your choices", *asked) if asked else None,
-        _columns(view, overview, mapping, findings, shown),
         _preview(overview, shown),
+        _columns(view, overview, mapping, findings, shown),
         confirm_bar(view, upload, ready=not unsettled),
     ]
 
@@ -66,7 +66,7 @@ def details(view: View, dataset: Dataset) -> Component:
         if each
     )
     return blocks.card(
-        f"What {dataset.name} holds",
+        f"What “{dataset.name}” holds",
         blocks.table(
             table, [Heading("role", "Role"), Heading("columns", "Columns")], label="Roles"
         ),
@@ -104,7 +104,7 @@ def _origin(view: View, upload: Upload, overview: Overview) -> Component | None:
     if overview.carried is None or "afresh" in view.options:
         return None
     afresh = view.link(IMPORT_PATH, upload=upload.id, kind=KIND.title, afresh="yes")
-    carried = f"Roles and codings are carried over from {overview.like}. "
+    carried = f"Roles and codings are carried over from “{overview.like}”. "
     lacking = f"This file lacks {text.listed(overview.lacking)}. " if overview.lacking else ""
     return blocks.notice(
         [carried, lacking, dcc.Link("Start afresh", href=afresh)], "warning" if lacking else "good"
@@ -206,7 +206,7 @@ def _preview(overview: Overview, shown: range) -> Component:
 
 KIND = UploadKind(
     title="Patient table",
-    description="one file with a row for each patient: an id, conditions and an outcome.",
+    description="one file, with an id, conditions and an outcome in each patient's row.",
     order=90,
     claims=lambda files: len(files) == 1,
     render=render,

@@ -41,10 +41,10 @@ def _answer(current: Dataset | None) -> Component:
     if current.id == DEMO:
         return blocks.answer(
             "You are using the synthetic demo",
-            "Bring your own data to replace it. It stays on this server.",
+            "Bring your own data whenever you like. It stays on this server.",
         )
     return blocks.answer(
-        f"You are using {current.name}", f"Imported on {current.created:%d %b %Y}."
+        f"You are using “{current.name}”", f"Imported on {current.created:%d %b %Y}."
     )
 
 
@@ -118,7 +118,7 @@ def _deletion(view: View, dataset_id: str) -> list[Any]:
         blocks.button("Delete for good", "dataset-delete", symbol="trash"),
     ]
     return [
-        blocks.answer(f"Delete {name}?", "This cannot be undone."),
+        blocks.answer(f"Delete “{name}”?", "This cannot be undone."),
         blocks.card("What will be deleted", html.Ul(list(map(html.Li, going)))),
         html.Div(ways, className="actions"),
     ]

@@ -1,6 +1,8 @@
 """Receiving an upload, reviewing it as the kind of data it is, and importing it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 from dash import ALL, Input, State, ctx, html
@@ -29,7 +31,7 @@ def render(view: View) -> list[Any]:
         return _review(view, upload)
     except InputError as error:
         return [
-            blocks.answer(f"{upload.name} cannot be imported", "Your other data is as it was."),
+            blocks.answer(f"“{upload.name}” cannot be imported", "Your other data is as it was."),
             blocks.notice(str(error), "error"),
             html.Div(_importing.discard_button(upload), className="actions"),
             _importing.upload_box(
@@ -39,18 +41,12 @@ def render(view: View) -> list[Any]:
 
 
 def _review(view: View, upload: Upload) -> list[Any]:
-    files = upload.files
-    kinds = {kind.title: kind for kind in _importing.upload_kinds() if files and kind.claims(files)}
-    if not kinds:
-        raise InputError(
-            f"The upload holds {text.plural(len(files), 'file')}, and no kind of data that can be "
-            "imported. Upload a patient table on its own."
-        )
+    kinds = _claimants(upload)
     kind = kinds.get(view.options.get("kind", ""), next(iter(kinds.values())))
-    failure = None
+    failure, answers = None, {k: v for k, v in view.options.items() if k != "import"}
+    confirmed, view = view.options.get("import") == _seal(answers), replace(view, options=answers)
     # An import is drawn like a page, which gives a long one a progress bar and a Cancel button.
-    if "import" in view.options:
-        view = replace(view, options={k: v for k, v in view.options.items() if k != "import"})
+    if confirmed:
         try:
             return _imported(view, _import(view, upload, kind))
         except InputError as error:
@@ -58,6 +54,22 @@ def _review(view: View, upload: Upload) -> list[Any]:
     links = {title: view.link(IMPORT_PATH, upload=upload.id, kind=title) for title in kinds}
     heading, *rest = kind.render(view, upload)
     return [heading, blocks.tabs(links, kind.title) if len(kinds) > 1 else None, failure, *rest]
+
+
+def _claimants(upload: Upload) -> dict[str, UploadKind]:
+    files = upload.files
+    if kinds := {k.title: k for k in _importing.upload_kinds() if files and k.claims(files)}:
+        return kinds
+    raise InputError(
+        f"The upload holds {text.plural(len(files), 'file')}, and no kind of data that can be "
+        "imported. Upload a patient table on its own."
+    )
+
+
+def _seal(answers: Mapping[str, str]) -> str:
+    """Stands for these answers alone, so that changing one after a failure imports nothing yet."""
+    given = sorted((k, v) for k, v in answers.items() if v and k != "import")
+    return sha256(repr(given).encode()).hexdigest()[:8]
 
 
 def _import(view: View, upload: Upload, kind: UploadKind) -> Dataset:
@@ -81,7 +93,7 @@ def _imported(view: View, dataset: Dataset) -> list[Any]:
         for position, (label, path) in enumerate(ways.items())
     ]
     return [
-        blocks.answer(f"{dataset.name} is ready", "The uploaded files have been deleted."),
+        blocks.answer(f"“{dataset.name}” is ready", "The uploaded files have been deleted."),
         html.Div(buttons, className="actions", id="imported"),
         kind.details(view, dataset) if kind and kind.details else None,
     ]
@@ -102,7 +114,8 @@ def register(site: Site) -> None:
     def confirm(view: View, _clicks: int, name: str | None) -> None:
         if not (name := (name or "").strip()):
             raise InputError("Give the dataset a name.")
-        go(view.link(IMPORT_PATH, None, **{**view.options, "save_as": name, "import": "yes"}))
+        answers = {**view.options, "save_as": name}
+        go(view.link(IMPORT_PATH, None, **{**answers, "import": _seal(answers)}))
 
     @site.callback(Input({"discard-upload": ALL}, "n_clicks"), role=Role.ANALYST, signed_in=True)
     def discard(view: View, _clicks: list[int]) -> None:
@@ -115,6 +128,7 @@ def register(site: Site) -> None:
 def _register_routes(site: Site) -> None:
     """Files come in pieces, so that no part of the server or a proxy has to hold one whole."""
     uploads = Uploads(site.workspace)
+    uploads.sweep()
 
     @site.route("/uploads", role=Role.ANALYST, signed_in=True, methods=["POST"])
     def start(view: View) -> dict[str, str]:

@@ -80,8 +80,9 @@ def _summary(values: pd.Series) -> str:
     if values.dtype.kind in "iuf":
         return f"{_figure(values.min())} to {_figure(values.max())}{missing}"
     if isinstance(values.dtype, pd.CategoricalDtype):
-        count = len(values.cat.categories)
-        return f"{count:,} {'category' if count == 1 else 'categories'}{missing}"
+        names = values.cat.categories
+        shown = ", ".join(map(shortened, names[:3])) + ("…" if len(names) > 3 else "")
+        return f"{len(names):,} {'category' if len(names) == 1 else 'categories'}: {shown}{missing}"
     return f"Text{missing}"
 
 

@@ -81,6 +81,9 @@ def _filled(row: Row) -> int:
 
 
 def _names_in(row: Row) -> int:
+    """Figures count as names, such as diagnosis codes, only in a full row with no repeats."""
+    if len(set(row)) == _filled(row) == len(row) > 2 and not _is_figure(row[0]):
+        return len(row)
     # R and pandas leave the name of their row-number column empty.
     return sum(not _is_figure(cell) for cell in row if cell) + (not row[0] and all(row[1:]))
 

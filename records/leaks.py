@@ -16,28 +16,30 @@ _EVENTS = 30
 
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
-    """Predictors that give an outcome away become follow-up, whatever they are called."""
-    known = (
-        r.read(raw.column(r.name)) for r in mapping.columns if r.role == "outcome" and r.coding
-    )
+    """Predictors that give an outcome away, or are named for its year, become follow-up."""
+    targets = [r for r in mapping.columns if r.role == "outcome" and r.coding]
+    known = (r.changed(strict=False).read(raw.column(r.name)) for r in targets)
     outcomes = [(_true(flags), _true(~flags)) for flags in known]
+    year = max((roles.year_in(r.name) for r in targets), default=0)
+
+    def leaks(reading: Reading) -> bool:
+        if year and roles.year_in(reading.name) >= year:
+            return True
+        if reading.role == "condition" and reading.coding:
+            values = reading.read(raw.column(reading.name))
+        elif reading.kind == "number" and roles.is_use(reading.name):
+            values = cells.numbers(raw.column(reading.name), decimal=".", strict=False)
+        else:
+            return False
+        return any(_gives_away(values, *outcome) for outcome in outcomes)
 
     def checked(reading: Reading) -> Reading:
-        values = raw.column(reading.name)
-        if reading.role == "condition" and reading.coding:
-            read = reading.read(values)
-        elif reading.role == "attribute" and reading.predicts and roles.is_use(reading.name):
-            read = cells.numbers(values, decimal=".", strict=False)
-        else:
-            return reading
-        leaks = any(_gives_away(read, *outcome) for outcome in outcomes)
-        return (
-            reading.with_role("follow_up")
-            if leaks and not match_name(reading.name, trusted)
-            else reading
-        )
+        suspect = reading.predicts and reading.role != "score"
+        if suspect and not match_name(reading.name, trusted) and leaks(reading):
+            return reading.with_role("follow_up")
+        return reading
 
-    return mapping.with_each(checked) if outcomes else mapping
+    return mapping.with_each(checked) if targets else mapping
 
 
 def _gives_away(values: pd.Series, event: Mask, no_event: Mask) -> bool:

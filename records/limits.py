@@ -14,6 +14,7 @@ IN_MEMORY_BYTES = 2 * GB
 WORKBOOK_CELLS = 50_000_000
 COLUMNS = 2_000
 FILES = 2_000
+PATIENT_ROWS = 100_000_000
 PATIENT_CELLS = 1_000_000_000
 
 
@@ -47,8 +48,8 @@ def check_columns(name: str, count: int) -> None:
 
 
 def check_patient_cells(name: str, rows: int, columns: int) -> None:
-    if rows * columns > PATIENT_CELLS:
+    if rows > PATIENT_ROWS or rows * columns > PATIENT_CELLS:
         raise InputError(
-            f"'{name}' has more than {PATIENT_CELLS:,} cells (rows × columns), the limit for a "
-            "patient table. Keep only the patients and columns that you need."
+            f"'{name}' has {rows:,} rows of {columns:,} columns. The limits for a patient table "
+            f"are {PATIENT_ROWS:,} rows and {PATIENT_CELLS:,} cells. Keep only what you need."
         )

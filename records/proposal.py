@@ -37,7 +37,7 @@ def _fresh(raw: RawTable) -> Mapping:
         readings.append(reading.with_role(_role(name, kind, raw)))
     mapping = Mapping(columns=tuple(readings))
     if not any(reading.role == "outcome" for reading in readings):
-        mapping = mapping.with_each(_death_as_outcome)
+        mapping = mapping.with_each(_as_outcome)
     patient_id = _patient_id(raw, mapping)
     return mapping.with_reading(patient_id.with_role("id")) if patient_id else mapping
 
@@ -90,7 +90,7 @@ def _role(name: str, kind: Kind, raw: RawTable) -> Use:
         return "detail"
     if kind == "yes_no":
         if roles.is_event(name) or roles.is_later(name):
-            return "outcome"
+            return "outcome" if roles.is_event(name) else "follow_up"
         return "attribute" if roles.is_not_clinical(name) else "condition"
     if kind == "number" and roles.is_score(name):
         return "score"
@@ -111,10 +111,11 @@ def _role(name: str, kind: Kind, raw: RawTable) -> Use:
     return "follow_up" if later else "attribute"
 
 
-def _death_as_outcome(reading: Reading) -> Reading:
+def _as_outcome(reading: Reading) -> Reading:
     """Beside an admission, death is a reason to exclude. On its own, it is what is predicted."""
-    dies = reading.kind == "yes_no" and roles.is_death(reading.name)
-    return reading.with_role("outcome") if dies and "alive" not in reading.name.lower() else reading
+    dies = roles.is_death(reading.name) and "alive" not in reading.name.lower()
+    later = reading.kind == "yes_no" and (dies or reading.role == "follow_up")
+    return reading.with_role("outcome") if later else reading
 
 
 def _patient_id(raw: RawTable, mapping: Mapping) -> Reading | None:

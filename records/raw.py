@@ -10,7 +10,7 @@ import pandas as pd
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
-from impactibility.records import cells
+from impactibility.records import cells, limits
 from impactibility.records.cells.codings import ZERO_ONE, levels
 from impactibility.records.cells.figures import DecimalMark
 from impactibility.records.files import open_table
@@ -51,6 +51,7 @@ def read_raw(path: Path | str, only: Callable[[str], bool] | None = None) -> Raw
     file = open_table(path)
     names = list(filter(only, file.columns)) or list(file.columns)
     progress.announce(f"Reading {file.name}", seconds=file.path.stat().st_size / _BYTES_A_SECOND)
+    limits.check_patient_cells(file.name, file.length, len(names))
     columns = {
         name: _labelled(_narrow(values), file.value_labels.get(name, {}))
         for name, values in zip(names, file.each_column(names), strict=True)

@@ -11,7 +11,10 @@ _PATIENT_ID = (
     r"id|patient|person|subject|member|recordid",
 )
 _HISTORY = "prior|prev|previous|past|last|history|hist|hx|baseline|before|recent|ever|index|pre"
-_LATER = r"follow ?up|fu|next|future|subsequent|outcome|post (period|index|year)|(days|time) to"
+_LATER = (
+    r"follow ?up|fu|next|future|subsequent|outcome|survival|(days|time) to|"
+    r"(post|after)( (period|index|year|discharge)|$)"
+)
 _EVENT = r"(re)?admi(t|tted|ssions?)|readm[a-z]*|(re)?hospitali[sz](ed|ations?)|outcomes?|acsc?"
 _USE = rf"{_EVENT}|costs?|spend|days|nights|stays?|los|visits|attendances|events"
 _QUANTITY = (
@@ -50,14 +53,18 @@ def is_history(name: str) -> bool:
 
 def is_later(name: str) -> bool:
     """Recorded after the index date, such as `cost_next_year` or `days_to_admission`."""
-    return _has(name, _LATER) and not is_history(name) and not _has(name, "kin|gp|hospital$")
+    return _has(name, _LATER) and not _has(name, "prior|previous|past|baseline|kin|gp$|hospital$")
+
+
+def year_in(name: str) -> int:
+    return max(map(int, re.findall(r"\b20\d\d\b", words(name))), default=0)
 
 
 def is_event(name: str) -> bool:
     """Such as `any_admission`, but not `prior_admission` or `sepsis_on_admission`."""
     circumstance = _has(name, "(on|at) admission|admitted (from|via)|type|source|method|id")
     named = _has(name, _EVENT) or words(name) in ("event", "target", "label")
-    return named and not is_history(name) and not circumstance
+    return named and not circumstance and (is_later(name) or not is_history(name))
 
 
 def is_only_event(name: str) -> bool:

@@ -145,6 +145,9 @@ class Uploads:
     def discard(self, upload: Upload) -> None:
         shutil.rmtree(upload.root, ignore_errors=True)
 
+    def sweep(self) -> None:
+        list(self._all())
+
     def _all(self) -> Iterator[Upload]:
         """Looking also clears away what was abandoned, since it holds patients' data."""
         for path in self._root.glob(f"*/{_ABOUT}"):

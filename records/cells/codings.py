@@ -79,7 +79,7 @@ def propose_coding(values: pd.Series) -> Coding | None:
     for coding, pattern in _THIRD_ANSWERS:
         others = found - {*coding.yes, *coding.no}
         both = found & set(coding.yes) and found & set(coding.no)
-        if both and len(others) == 1 and re.fullmatch(pattern, *others):
+        if both and len(others) == 1 and re.fullmatch(pattern, min(others)):
             return coding.changed(unknown=(*coding.unknown, *others))
     return None
 

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
 from impactibility.records.cells.figures import DecimalMark
@@ -63,31 +64,24 @@ class TableFile(ABC):
 
     def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
         """These columns in turn, in as little memory as the format allows."""
-        columns, rows = [Gathered(name) for name in names], 0
-        for batch in self.batches(names):
-            limits.check_patient_cells(self.name, rows := rows + len(batch), len(names))
+        columns = [Gathered(name) for name in names]
+        batches = self.batches(names)
+        first = next(batches)
+        laps = self.length // max(len(first), 1) + 1
+        for batch in progress.track(chain([first], batches), f"Reading {self.name}", total=laps):
             for column, values in zip(columns, batch.columns, strict=True):
                 column.add(values)
         while columns:
             yield columns.pop(0).series()
 
-    def as_parquet(self, scratch: Path, columns: Sequence[str] | None = None) -> Path:
-        """A Parquet file with at least these columns, streamed to `scratch` if one is needed."""
-        batches = self.batches(columns)
-        first = next(batches)
-        try:
-            with pq.ParquetWriter(scratch, first.schema) as writer:
-                writer.write_batch(first)
-                for batch in batches:
-                    writer.write_batch(batch)
-        except BaseException:
-            scratch.unlink(missing_ok=True)
-            raise
-        return scratch
-
     def note(self, message: str) -> None:
         if message not in self.notes:
             self.notes.append(message)
+
+    @property
+    @abstractmethod
+    def length(self) -> int:
+        """About how many rows there are, found without parsing them."""
 
     @abstractmethod
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]: ...

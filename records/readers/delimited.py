@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -38,16 +39,24 @@ class DelimitedFile(TableFile):
         super().__init__(path, self._header, header.notes)
         # Where semicolons or tabs part the columns, commas may well mark decimals.
         self.decimal = "." if self.separator == "," else None
-        self._spaced = bool(re.search(f'[{self.separator}] +"[^"]', text)) and all(
-            f"{self.separator} " in line for line in text.splitlines()[header.row :][:1]
-        )
+        names_line = next(islice(io.StringIO(text, newline=""), lines[header.row] - 1, None))
+        self._spaced = f"{self.separator} " in names_line and f'{self.separator} "' in text
+
+    @property
+    def length(self) -> int:
+        return self._survey.lines - self._skipped
+
+    @cached_property
+    def _survey(self) -> streams.Survey:
+        return streams.survey(self.path)
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
-        encoding = streams.encoding_of(self.path)
         try:
             with streams.opened(self.path) as stream:
                 parse = self._parse_spaced if self._spaced else self._parse
-                for batch in tidy_rows(parse(stream, encoding), self._header, self.note):
+                for batch in tidy_rows(
+                    parse(stream, self._survey.encoding), self._header, self.note
+                ):
                     self._refuse_swallowed_rows(batch.columns[-1])
                     yield batch.select(columns)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
@@ -116,12 +125,9 @@ class DelimitedFile(TableFile):
 
     def _refuse_swallowed_rows(self, last: pa.Array) -> None:
         """An open quotation mark in the last column takes in the next rows and leaves no gap."""
-        broken = last.filter(pc.match_substring(last, "\n"))
-        for cell in broken.to_pylist() if len(self.columns) > 2 else ():
-            if all(
-                line.count(self.separator) == len(self.columns) - 1
-                for line in cell.split("\n")[1:3]
-            ):
+        for cell in last.filter(pc.match_substring(last, "\n")).to_pylist():
+            widths = {line.count(self.separator) + 1 for line in cell.split("\n")[1:3]}
+            if widths == {len(self.columns)} and len(self.columns) > 2:
                 raise InputError(
                     f"In '{self.name}', a quotation mark in column '{self.columns[-1]}' is not "
                     "closed, so it hides the rows after it. Close it, or remove it."

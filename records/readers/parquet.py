@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from impactibility.records import limits
+from impactibility.analytics import progress
 from impactibility.records.readers.base import TableFile, damaged
 from impactibility.records.readers.columns import as_series, repeats_often
 
@@ -22,19 +22,17 @@ class ParquetFile(TableFile):
         super().__init__(path, stored)
         self._stored = dict(zip(self.columns, stored, strict=True))
 
+    @property
+    def length(self) -> int:
+        return self._rows
+
     def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
-        limits.check_patient_cells(self.name, self._rows, len(names))
         with _opened(self.path) as file:
-            for name in names:
+            for name in progress.track(names, f"Reading {self.name}"):
                 values = file.read([self._stored[name]]).column(0)
                 yield as_series(
                     values.dictionary_encode() if repeats_often(values) else values, name
                 )
-
-    def as_parquet(self, scratch: Path, columns: Sequence[str] | None = None) -> Path:
-        if all(name == stored for name, stored in self._stored.items()):
-            return self.path
-        return super().as_parquet(scratch, columns)
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         stored = [self._stored[name] for name in columns]

@@ -36,6 +36,10 @@ class StatisticalFile(TableFile):
         if self._package != "SAS":
             limits.check_size(path.name, path.stat().st_size, in_memory=True)
 
+    @property
+    def length(self) -> int:
+        return self._rows or 0
+
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         stored = [self._stored[name] for name in columns]
         step, total = _BATCH_CELLS // len(columns), 0
@@ -49,7 +53,7 @@ class StatisticalFile(TableFile):
                 yield pa.record_batch(arrays, columns)
             if len(frame) < step:
                 break
-        if total < (self._rows or 0):
+        if total < self.length:
             raise damaged(self.path, f"a {self._package} file")
 
     def _read(self, **options: Any) -> tuple[Any, Any]:

@@ -6,9 +6,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import charset_normalizer
+import numpy as np
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
@@ -43,19 +44,26 @@ def opening_text(path: Path) -> str:
     return text
 
 
-def encoding_of(path: Path) -> str:
-    """Judged where the first accent is, which may be a million rows down.
+class Survey(NamedTuple):
+    encoding: str
+    size: int
+    lines: int
 
-    The same pass refuses a packed file that is cut short or unpacks to too much, before any
-    memory is spent on its rows.
+
+def survey(path: Path) -> Survey:
+    """One quick pass over the bytes. The first accent may be a million rows down.
+
+    It also refuses a packed file that is cut short or unpacks to too much, before any memory is
+    spent on its rows.
     """
-    unpacked, packed, sample = 0, path.stat().st_size, b""
+    packed, size, lines, sample = path.stat().st_size, 0, 0, b""
     with opened(path) as stream:
         while block := stream.read(_BLOCK_BYTES):
             if not sample and not block.isascii():
-                sample = block + stream.read(4096)
-            limits.check_unpacked(path.name, packed, unpacked := unpacked + len(block))
-    return _encoding(sample, path)
+                sample = block = block + stream.read(4096)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limits.check_unpacked(path.name, packed, size := size + len(block))
+    return Survey(_encoding(sample, path), size, lines)
 
 
 def _encoding(sample: bytes, path: Path) -> str:

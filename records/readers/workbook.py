@@ -2,41 +2,69 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from cachetools import LRUCache
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
 from impactibility.records.headers import HEAD_ROWS, find_header
 from impactibility.records.readers.base import TableFile, damaged
 from impactibility.records.readers.tidy import as_batches, tidy_rows
 
+_BYTES_A_SECOND = 4e6
+_Head = tuple[list[str], int, tuple[str, ...]]
+# The names cannot be had without loading the sheet, and several readers may ask for only those.
+_heads: LRUCache[tuple[Path, int, int], _Head] = LRUCache(64)
+
 
 class WorkbookFile(TableFile):
     """The largest visible sheet: the others are usually a cover page and a code book."""
 
     def __init__(self, path: Path) -> None:
+        self.path = path
+        key = (path.resolve(), path.stat().st_mtime_ns, path.stat().st_size)
+        _heads[key] = head = _heads.get(key) or self._head()
+        self._header, self._skipped, notes = head
+        super().__init__(path, self._header, notes)
+
+    @property
+    def length(self) -> int:
+        return self._sheets[0].height
+
+    @cached_property
+    def _sheets(self) -> list[CalamineSheet]:
+        """The visible ones, largest first."""
         try:
-            _check_size(path)
-            with path.open("rb") as file:
+            _check_size(self.path)
+            seconds = self.path.stat().st_size / _BYTES_A_SECOND
+            progress.announce(f"Opening {self.path.name}", seconds=seconds)
+            with self.path.open("rb") as file:
                 book = CalamineWorkbook.from_filelike(file)
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
-            self._sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-        except (CalamineError, zipfile.BadZipFile):
-            raise damaged(path, "a workbook without a password") from None
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown]
+        except (CalamineError, zipfile.BadZipFile, zlib.error):
+            sheets = []
+        if not sheets:
+            raise damaged(self.path, "a workbook without a password")
+        return sorted(sheets, key=lambda sheet: -sheet.height * sheet.width)
+
+    def _head(self) -> _Head:
         rows = list(islice(self._rows(), HEAD_ROWS))
-        header = find_header(rows, path.name)
-        self._header, self._skipped = rows[header.row], header.first_data_row
-        super().__init__(path, self._header, header.notes)
-        if len(shown) > 1:
-            self.note(f"Of {len(shown)} sheets, the largest was read: '{self._sheet.name}'.")
+        header = find_header(rows, self.path.name)
+        largest, *others = self._sheets
+        chosen = f"Of the workbook's sheets, the largest was read: '{largest.name}'."
+        notes = (*header.notes, *[chosen] * any(sheet.height for sheet in others))
+        return rows[header.row], header.first_data_row, notes
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         rows = as_batches(islice(self._rows(), self._skipped, None), self.columns)
@@ -44,8 +72,8 @@ class WorkbookFile(TableFile):
             yield batch.select(columns)
 
     def _rows(self) -> Iterator[list[str]]:
-        rows = self._sheet.iter_rows() if self._sheet.height else ()
-        return (list(map(_text, row)) for row in rows)
+        sheet = self._sheets[0]
+        return (list(map(_text, row)) for row in (sheet.iter_rows() if sheet.height else ()))
 
 
 def _text(cell: Any) -> str:

@@ -2,7 +2,6 @@ import gzip
 import zipfile
 from datetime import date
 
-import duckdb
 import openpyxl
 import pandas as pd
 import pyarrow as pa
@@ -138,18 +137,16 @@ def test_what_first_appears_far_down_is_read_right(write, encoding):
     assert load_patients(path).frame["flag"].sum() == 149_999
 
 
-def test_a_text_file_streams_to_parquet_for_duckdb(write, tmp_path):
-    parquet = open_table(write(CLEAN)).as_parquet(tmp_path / "out.parquet", ["Patient ID", "RISK"])
-    rows = duckdb.read_parquet(str(parquet)).fetchall()
-    assert rows == [("007", "0.25"), ("08", "1234.5"), ("7", "0.1")]
-    assert open_table(parquet).as_parquet(tmp_path / "again.parquet") == parquet
+def test_a_large_file_streams_in_batches_and_a_fault_names_its_line(write):
+    batches = open_table(write("Title\nA,B\n" + "1,007\n" * 1_500_000 + "1\n")).batches(["b"])
+    assert next(batches)[:1].to_pylist() == [{"B": "007"}]
+    with pytest.raises(InputError, match="Line 1,500,003"):
+        list(batches)
 
 
-def test_a_failed_conversion_leaves_no_file(write, tmp_path):
-    path = write("a,b\n" + "1,2\n" * 1_500_000 + "1\n")
-    with pytest.raises(InputError, match="Line 1,500,002"):
-        open_table(path).as_parquet(tmp_path / "out.parquet")
-    assert not (tmp_path / "out.parquet").exists()
+def test_codes_can_be_column_names(write):
+    table = open_table(write("id,428,250,496\nA,Y,N,U\nB,N,N,N\n"))
+    assert table.columns == ("id", "428", "250", "496")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_too_many_columns(write):
 
 def test_too_many_cells(write, monkeypatch):
     monkeypatch.setattr(limits, "PATIENT_CELLS", 5)
-    with pytest.raises(InputError, match="more than 5 cells"):
+    with pytest.raises(InputError, match=r"3 rows of 2 columns.* 5 cells"):
         load_patients(write("id,ckd\n1,0\n2,1\n3,1\n"))
 
 

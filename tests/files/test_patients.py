@@ -79,6 +79,7 @@ def test_the_stroke_trial_has_no_id_and_unknown_outcomes():
         ("any_admission", [1, 0, 1], "follow_up", "boolean"),
         ("cost_next_year", [10, 0, 55], "follow_up", "int64"),
         ("daysToAdmission", [10, 40, 55], "follow_up", "int64"),
+        ("post_index_cost", [10, 40, 55], "follow_up", "int64"),
         ("died_2012", [1, 0, 0], "attribute", "boolean"),
         ("treated", [1, 0, 0], "attribute", "boolean"),
         ("prior_admissions", [1, 0, 0], "attribute", "int64"),
@@ -111,6 +112,11 @@ def test_columns_that_give_the_outcome_away_are_no_predictors(load):
     }
     assert build_cohort(load(columns, outcome="y")).predictors == ("ckd", "prior_bed_days")
     assert build_cohort(load(columns, outcome="y", conditions=["copy"])).conditions == ("copy",)
+
+
+def test_what_is_named_for_the_outcomes_year_is_no_predictor(load):
+    columns = {"id": [1, 2], "cost_2012": [5, 9], "cost_2013": [7, 3], "admitted_2013": [0, 1]}
+    assert build_cohort(load(columns)).predictors == ("cost_2012",)
 
 
 def test_names_match_whatever_their_case_and_spacing(load):
