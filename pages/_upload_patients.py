@@ -15,8 +15,8 @@ from impactibility.pages._mapping_edits import ROLES
 from impactibility.pages._mapping_questions import is_unsettled, questions
 from impactibility.records.findings import Finding
 from impactibility.records.mapping import KIND_OF_ROLE, Mapping, Reading
-from impactibility.workspace.datasets import Dataset, Datasets
-from impactibility.workspace.patient_import import Overview, PatientImport, stored_outline
+from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, table_outline
+from impactibility.workspace.patient_import import Overview, PatientImport
 from impactibility.workspace.uploads import Upload
 from impactibility.workspace.view import View
 
@@ -57,7 +57,7 @@ def create(view: View, upload: Upload, datasets: Datasets, name: str) -> Dataset
 
 
 def details(view: View, dataset: Dataset) -> Component:
-    rows, columns, notes = stored_outline(view.workspace.datasets, dataset)
+    rows, columns, notes = table_outline(view.workspace.datasets.folder(dataset.id) / TABLE_FILE)
     names = {role: [c.name for c in columns if c.role == role] for role in ("id", *ROLES)}
     titles = {"id": "Patient id", **ROLES}
     table = pd.DataFrame(

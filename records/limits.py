@@ -42,7 +42,7 @@ def check_unpacked(name: str, packed: int, unpacked: int) -> None:
 def check_columns(name: str, count: int) -> None:
     if count > COLUMNS:
         raise InputError(
-            f"'{name}' has {count:,} columns, over the limit of {COLUMNS:,}. "
+            f"'{name}' has more than {COLUMNS:,} columns, which is the limit. "
             "Keep only the columns that you need."
         )
 

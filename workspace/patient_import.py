@@ -6,12 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pyarrow import feather
 from pydantic import TypeAdapter
 
 from impactibility.analytics import progress
-from impactibility.analytics.table import Column
 from impactibility.analytics.values import Value
 from impactibility.records import cells
 from impactibility.records.cells.figures import DecimalMark
@@ -25,11 +23,9 @@ from impactibility.records.proposal import propose
 from impactibility.records.raw import RawTable, read_raw
 from impactibility.records.readers.columns import as_series
 from impactibility.workspace.datasets import (
-    _METADATA_KEY,
     TABLE_FILE,
     Dataset,
     Datasets,
-    _TableMetadata,
     save_table,
 )
 from impactibility.workspace.files import replacing, write_value
@@ -126,15 +122,6 @@ class PatientImport:
 def stored_mapping(datasets: Datasets, dataset: Dataset) -> Mapping | None:
     file = datasets.folder(dataset.id) / MAPPING_FILE
     return Mapping.model_validate_json(file.read_bytes()) if file.exists() else None
-
-
-def stored_outline(
-    datasets: Datasets, dataset: Dataset
-) -> tuple[int, tuple[Column, ...], tuple[str, ...]]:
-    """A stored table's number of patients, columns and notes, without reading its rows."""
-    stored = pq.read_metadata(datasets.folder(dataset.id) / TABLE_FILE)
-    about = _TableMetadata.model_validate_json(stored.metadata[_METADATA_KEY])
-    return stored.num_rows, about.columns, about.notes
 
 
 def _first_cells(values: pd.Series) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """CSV and its relatives, plain or packed, streamed as text so that no type is ever guessed."""
 
+import atexit
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -87,10 +88,15 @@ class DelimitedFile(TableFile):
             null_values=[""],
             strings_can_be_null=True,
         )
+        batches = _read_ahead(stream, reading, parsing, as_text)
+        # Arrow reads ahead on a thread that aborts the process if Python exits beneath it.
+        atexit.register(batches.close)
         try:
-            yield from arrow_csv.open_csv(stream, reading, parsing, as_text)
+            yield from batches
         except pa.ArrowInvalid as error:
             raise (faults[0] if faults else error) from None
+        finally:
+            atexit.unregister(batches.close)
 
     def _parse_spaced(self, stream: Any, encoding: str) -> Iterator[pa.RecordBatch]:
         """Arrow takes a quotation mark that follows a space for part of the value."""
@@ -132,6 +138,11 @@ class DelimitedFile(TableFile):
                     f"In '{self.name}', a quotation mark in column '{self.columns[-1]}' is not "
                     "closed, so it hides the rows after it. Close it, or remove it."
                 )
+
+
+def _read_ahead(stream: Any, *options: Any) -> Generator[pa.RecordBatch, None, None]:
+    """The reader is held only here, so closing this stops its thread."""
+    yield from arrow_csv.open_csv(stream, *options)
 
 
 def _head_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

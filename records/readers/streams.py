@@ -74,7 +74,9 @@ def _encoding(sample: bytes, path: Path) -> str:
         sample = sample[: sample.rfind(b"\n") + 1 or None]
         sample = sample if len(sample) % 2 == 0 else sample + b"\0"
     choices = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=100).best()
+    possible = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=100)
+    # Almost any bytes are valid Windows-1252, so it comes last.
+    best = min(possible, key=lambda match: choices.index(match.encoding), default=None)
     if best is None:
         raise _not_a_table(path)
     return "utf8" if best.encoding == "utf_8" else best.encoding

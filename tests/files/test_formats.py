@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 import zipfile
 from datetime import date
 
@@ -142,6 +144,19 @@ def test_a_large_file_streams_in_batches_and_a_fault_names_its_line(write):
     assert next(batches)[:1].to_pylist() == [{"B": "007"}]
     with pytest.raises(InputError, match="Line 1,500,003"):
         list(batches)
+
+
+def test_a_few_words_of_utf8_are_not_taken_for_windows_text(write):
+    assert open_table(write("id,t\nx,€5\nx,Søren\n")).frame()["t"].tolist() == ["€5", "Søren"]
+
+
+def test_a_program_can_exit_halfway_through_a_file(write):
+    script = (
+        "import sys; from impactibility.records.files import open_table;"
+        "batches = open_table(sys.argv[1]).batches(); next(batches)"
+    )
+    path = write(gzip.compress(b"a,b\n" + b"".join(b"%d,1\n" % n for n in range(1000)) * 9000, 1))
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 0
 
 
 def test_codes_can_be_column_names(write):

@@ -26,7 +26,7 @@ def test_too_large_a_file_is_refused_unread(tmp_path):
 def test_too_many_columns(write):
     names = [f"c{index}" for index in range(limits.COLUMNS + 1)]
     assert len(open_table(write(",".join(names[1:]))).columns) == limits.COLUMNS
-    with pytest.raises(InputError, match="2,001 columns"):
+    with pytest.raises(InputError, match="more than 2,000 columns"):
         open_table(write(",".join(names)))
 
 
