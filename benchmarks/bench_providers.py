@@ -137,8 +137,7 @@ def _network(folder: Path) -> Iterator[Result]:
         f"Efficiency, {visits}", timed(lambda: efficiency(network.visits, network.eligibility))[0]
     )
     paths = {name: folder / f"{name}.csv" for name in ("questionnaires", "visits", "eligibility")}
-    for name, path in paths.items():
-        getattr(network, name).to_csv(path, index=False)
+    network.write(folder)
     instrument = ("--instrument", "global-distress")
     yield _command(
         f"`effectiveness`, {scores}", "effectiveness", paths["questionnaires"], *instrument

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from impactibility.analytics.errors import InputError
 from impactibility.cli._common import (
     EventOption,
     FileArgument,
@@ -15,6 +16,7 @@ from impactibility.cli._common import (
     KeepOption,
     print_table,
     reading,
+    say,
     split_list,
 )
 
@@ -29,7 +31,7 @@ _ISO = ["%Y-%m-%d"]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (providers, effectiveness, efficiency):
+    for command in (providers, effectiveness, efficiency, demo_providers):
         app.command()(command)
 
 
@@ -122,3 +124,15 @@ def efficiency(
         day_first=day_first,
     )
     print_table(table, output)
+
+
+def demo_providers(
+    folder: Annotated[Path, typer.Argument(help="A new folder for the three files.")],
+) -> None:
+    """Write the demo's synthetic questionnaires, visits and eligibility as CSV."""
+    from impactibility.records.provider_demo import simulate_network
+
+    if folder.exists():
+        raise InputError(f"'{folder}' already exists. Give the name of a new folder.")
+    simulate_network().write(folder)
+    say(f"Wrote synthetic questionnaires, visits and eligibility to {folder}.")

@@ -1,6 +1,7 @@
 """A synthetic talking-therapy network: questionnaires, visits and eligibility with known truths."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ class Network:
     visits: pd.DataFrame
     eligibility: pd.DataFrame
     clinicians: pd.DataFrame
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in ("questionnaires", "visits", "eligibility"):
+            getattr(self, name).to_csv(folder / f"{name}.csv", index=False)
 
 
 def simulate_network(clinicians: int = 150, *, seed: int = 0) -> Network:
@@ -65,7 +71,7 @@ def _episodes(staff: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     diagnosis = np.digitize(severity + rng.normal(0, 1, size), [-1, 0, 1, 1.7])
     return episodes.assign(
         patient_id=pd.Categorical.from_codes(patient, [f"M{n:07}" for n in range(size)]),
-        age=ages[patient].astype(float),
+        age=ages[patient],
         sex=pd.Categorical.from_codes((rng.random(size) < 0.4)[patient] * 1, ["Female", "Male"]),
         public_sector=(rng.random(size) < 0.25)[patient],
         severity=severity,
@@ -98,7 +104,7 @@ def _questionnaires(episodes: pd.DataFrame, rng: Generator) -> pd.DataFrame:
         for name in ("cutoff", "deviation", "highest")
     )
     severity = episodes["severity"].to_numpy()
-    impairment = np.clip(np.round(2 + severity + rng.normal(0, 1, size)), 0, 5)
+    impairment = np.clip(np.round(2 + severity + rng.normal(0, 1, size)), 0, 5).astype(int)
     baseline = cutoff + deviation * (1.1 + severity)
     gain = 0.75 + 0.45 * severity - 0.06 * (impairment - 2) + episodes["skill"].to_numpy()
     final = baseline - deviation * (gain + rng.normal(0, 0.7, size))
@@ -109,7 +115,7 @@ def _questionnaires(episodes: pd.DataFrame, rng: Generator) -> pd.DataFrame:
     for day, score, share in schedule:
         returned = rng.random(size) < share
         when = episodes["day"].to_numpy() + day + rng.integers(0, day // 4 + 1, size)
-        scored = described.assign(score=np.clip(np.round(score), 0, highest))
+        scored = described.assign(score=np.clip(np.round(score), 0, highest).astype(int))
         forms.append(_dated(scored[returned], when[returned]))
     return pd.concat(forms, ignore_index=True)
 

@@ -70,18 +70,32 @@ def recognise(columns: Sequence[str]) -> Kind | None:
     return kind
 
 
+def matched(columns: Sequence[str], kind: Kind) -> dict[str, str]:
+    """Each standard name that these columns supply, with the column that does."""
+    found = {name: _find(name, columns) for name in _REQUIRED[kind] + _OPTIONAL[kind]}
+    return {name: column for name, column in found.items() if column}
+
+
+def refuse_stray_text(values: pd.Series) -> None:
+    """One slip in a column of numbers would turn it into categories, and change every result."""
+    if roles.is_code(str(values.name)):
+        return
+    if cells.numbers(values, decimal=".", strict=False).count() >= 0.95 * values.count():
+        cells.numbers(values, decimal=".")
+
+
 def read_provider_file(
     source: Source, kind: Kind, *, day_first: bool | None = None
 ) -> ProviderFile:
     """Typed columns under their standard names. Rows that cannot be placed are counted out."""
     raw = raw_from_frame(source) if isinstance(source, pd.DataFrame) else read_raw(source)
-    found = {name: _find(name, list(raw.columns)) for name in _REQUIRED[kind] + _OPTIONAL[kind]}
-    if missing := [name for name in _REQUIRED[kind] if not found[name]]:
+    found = matched(list(raw.columns), kind)
+    if missing := [name for name in _REQUIRED[kind] if name not in found]:
         raise InputError(
             f"'{raw.name}' has no column for {' or '.join(missing)}. A file of {kind} needs "
             f"{', '.join(_REQUIRED[kind])}: add or rename the column."
         )
-    given = {name: raw.columns[source] for name, source in found.items() if source}
+    given = {name: raw.columns[source] for name, source in found.items()}
     if day_first is None:
         orders = (cells.day_comes_first(given[name]) for name in _DATES if name in given)
         day_first = next((order for order in orders if order is not None), None)
@@ -132,15 +146,18 @@ def _read(name: str, values: pd.Series, day_first: bool | None) -> pd.Series:
     return _READERS.get(name, cells.categories)(values)
 
 
-def _others(raw: RawTable, *, taken: list[str | None]) -> dict[str, pd.Series]:
+def _others(raw: RawTable, *, taken: list[str]) -> dict[str, pd.Series]:
     """The remaining columns that could be case mix, read as a patient table's would be."""
     others = {name: values for name, values in raw.columns.items() if name not in taken}
     readings = propose(replace(raw, columns=others)).columns if others else ()
     standard = {name_key(name): name for name in _CASE_MIX}
+    for reading in readings:
+        if reading.kind == "text" and name_key(reading.name) in standard:
+            refuse_stray_text(others[reading.name])
     return {
         standard.get(name_key(reading.name), reading.name): reading.read(others[reading.name])
         for reading in readings
-        if reading.role not in ("id", "ignore") and reading.kind != "date"
+        if reading.role not in ("id", "ignore", "detail") and reading.kind != "date"
         if reading.kind != "yes_no" or reading.coding
     }
 

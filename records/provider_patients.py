@@ -13,7 +13,7 @@ from impactibility.records.headers import find_name, match_name
 from impactibility.records.importing import ImportedTable
 from impactibility.records.mapping import Kind
 from impactibility.records.patients import DEFAULT_ID, load_patients
-from impactibility.records.provider_files import Source
+from impactibility.records.provider_files import Source, refuse_stray_text
 from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
 
@@ -27,7 +27,11 @@ def load_comparison(
     if measured := not reading.get("event") and _is_measure(raw.column(comparison.outcome)):
         kinds[comparison.outcome] = "number"
     outcome = None if measured else comparison.outcome
-    return load_patients(raw, outcome=outcome, kinds=kinds, **reading)
+    table = load_patients(raw, outcome=outcome, kinds=kinds, **reading)
+    for name in comparison.adjust:
+        if name in table.frame and table.frame[name].dtype.kind == "O":
+            refuse_stray_text(raw.column(name))
+    return table
 
 
 def _read(source: Source, named: list[str], id_column: str) -> RawTable:

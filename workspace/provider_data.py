@@ -46,13 +46,18 @@ class Rating:
 
 
 def add_provider_files(
-    datasets: Datasets, name: str, paths: Sequence[Path], *, day_first: bool | None = None
+    datasets: Datasets,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    day_first: bool | None = None,
+    instrument: Instrument | None = None,
 ) -> Dataset:
     tables, notes = read_provider_files(paths, day_first=day_first)
     with datasets.creating(name, kind=KIND) as (dataset, folder):
         for kind, table in tables.items():
             table.to_parquet(folder / f"{kind}.parquet", index=False)
-        write_value(folder / _ABOUT, About(notes=notes))
+        write_value(folder / _ABOUT, About(notes=notes, instrument=instrument))
     return dataset
 
 

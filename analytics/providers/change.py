@@ -102,7 +102,11 @@ def questionnaire_episodes(answered: pd.DataFrame, instrument: Instrument) -> pd
 def _scales(answered: pd.DataFrame) -> pd.Categorical:
     youth = np.zeros(len(answered), dtype=bool)
     if "age" in answered:
-        youth = answered["age"].to_numpy(float, na_value=np.nan) < ADULT_AGE
+        ages = answered["age"]
+        if ages.hasnans:
+            # Age is often asked only on the first questionnaire.
+            ages = ages.fillna(ages.groupby(answered["patient_id"]).transform("max"))
+        youth = ages.to_numpy(float, na_value=np.nan) < ADULT_AGE
     if "scale" in answered:
         youth = np.where(answered["scale"].isna(), youth, answered["scale"] == "youth")
     return pd.Categorical.from_codes(youth.astype(np.int8), ["adult", "youth"])

@@ -27,8 +27,7 @@ def network():
 @pytest.fixture(scope="module")
 def folder(network, tmp_path_factory):
     made = tmp_path_factory.mktemp("network")
-    for name in ("questionnaires", "visits", "eligibility"):
-        getattr(network, name).to_csv(made / f"{name}.csv", index=False)
+    network.write(made)
     return made
 
 
@@ -169,3 +168,13 @@ def test_incomplete_rows_are_counted_and_a_missing_licence_is_the_clinicians_usu
     read = read_provider_file(rows, "visits")
     assert read.frame.clinician_type.tolist() == ["Psychiatrist"] * 2
     assert "no date: 1" in read.notes[0]
+
+
+def test_a_slip_among_numbers_is_refused_and_not_adjusted_for_as_categories():
+    slipped = [*map(str, range(59)), "about 50"]
+    patients = pd.DataFrame({"site": list("AB") * 30, "died": [0, 0, 1] * 20, "weight": slipped})
+    with pytest.raises(InputError, match="'about 50' in data row 60"):
+        provider_api.providers(patients, provider="site", outcome="died", adjust=["weight"])
+    scores = pd.DataFrame(VISIT | {"score": 9, "Work Impairment": slipped})
+    with pytest.raises(InputError, match="'about 50' in data row 60"):
+        read_provider_file(scores, "questionnaires")

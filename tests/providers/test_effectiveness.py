@@ -80,6 +80,11 @@ def test_episodes_never_span_clinicians_or_scales_and_one_days_scores_are_averag
     assert episodes.improvement.tolist() == [10, 0, 0]
 
 
+def test_a_child_whose_age_is_given_once_stays_on_the_youth_scale():
+    episodes = questionnaire_episodes(forms(("P", 0, 20), ("P", 9, 12), age=[12, None]), DISTRESS)
+    assert episodes[["scale", "improvement"]].to_numpy().tolist() == [["youth", 8]]
+
+
 @pytest.mark.parametrize(
     ("instrument", "age", "outside", "inside"),
     [

@@ -1,0 +1,140 @@
+"""The Providers pages in Chromium: on the demo, on uploads, and for a viewer."""
+
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from uploading import upload
+
+from impactibility import providers
+from impactibility.analytics import disclosure
+from impactibility.analytics.providers.efficiency import efficiency
+from impactibility.records.provider_demo import simulate_network
+from impactibility.workspace.accounts import Role
+
+from driving import choose, downloaded, follow, settle, type_in
+from support import shared
+
+
+def stat(page, name):
+    return page.locator(f'[data-stat="{name}"] .stat-value').inner_text()
+
+
+def count(page, *names):
+    return sum(int(stat(page, name).replace(",", "")) for name in names)
+
+
+def open_row(page, grid, name):
+    page.locator(f"#{grid}-grid").scroll_into_view_if_needed()
+    page.locator(f"#{grid}-grid").get_by_text(name, exact=True).click()
+    expect(page.locator("h1")).to_contain_text(name)
+    settle(page)
+
+
+def export(page, grid):
+    return pd.read_csv(downloaded(page, page.locator(f"#{grid}-csv").click))
+
+
+VERDICTS = ("Higher than expected", "As expected", "Lower than expected", "Too few cases")
+
+
+def test_outcomes_social_risk_and_a_scorecard_on_the_demo(server, page):
+    server.open(page)
+    follow(page, "Check", "Providers")
+    expect(page.locator("h1")).to_contain_text("a higher rate than their case mix predicts")
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    table = export(page, "providers")
+    assert count(page, *VERDICTS) == len(table)
+    assert table.observed.notna().any() and not disclosure.is_small(table.observed).any()
+    choose(page, "What to do with it", "Adjust for it")
+    expect(page.get_by_text("What adjusting for social risk changes")).to_be_visible()
+    choose(page, "What to do with it", "Show results for each group")
+    expect(page.get_by_label("Social groups").locator("tbody tr")).to_have_count(5)
+    open_row(page, "providers", "Practice 03")
+    expect(page.get_by_text("Within each social group")).to_be_visible()
+    page.go_back()
+    settle(page)
+    type_in(page, "Fewest patients to judge", 100_000)
+    expect(page.locator("h1")).to_contain_text("No provider has enough patients")
+
+
+def test_effectiveness_efficiency_and_a_scorecard_on_the_demo(server, page):
+    server.open(page, "/providers/effectiveness")
+    expect(page.locator("h1")).to_contain_text("clinicians show at least a moderate effect")
+    choose(page, "Questionnaire", "PHQ-9")
+    expect(page.locator(".notice")).to_contain_text("outside 0 to 27")
+    choose(page, "Questionnaire", "Global Distress")
+    choose(page, "Compare", "Groups")
+    follow(page, "Efficiency")
+    expect(page.locator("h1")).to_contain_text("groups use a usual number of visits")
+    network = simulate_network()
+    wanted = efficiency(network.visits, network.eligibility, level="group").table
+    assert export(page, "efficiency").residual.tolist() == wanted.residual.round(2).tolist()
+    follow(page, "Effectiveness and efficiency")
+    point = page.locator(".scatterlayer .point").first
+    point.hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    point.click(force=True)
+    expect(page.locator("h1")).to_have_text(re.compile(r"Group \d\d"))
+    residual = wanted.set_index("provider").residual[page.locator("h1").inner_text()]
+    assert float(stat(page, "Extra visits").replace("−", "-")) == pytest.approx(residual, abs=0.005)
+
+
+def test_outcomes_on_an_upload_of_the_stroke_trial(server, open_tab):
+    page, viewer = open_tab(), open_tab()
+    server.sign_in(page)
+    dataset = upload(server, page, shared("data/ist/IST.csv.gz"))
+    server.open(page, f"/providers?dataset={dataset}&adjust=AGE,SEX,RCONSC")
+    choose(page, "Outcome", "DDEAD")
+    expect(page.locator("h1")).to_contain_text("a higher rate than their case mix predicts")
+    wanted = providers(
+        shared("data/ist/IST.csv.gz"),
+        provider="HOSPNUM",
+        outcome="DDEAD",
+        adjust=["AGE", "SEX", "RCONSC"],
+    )
+    assert [count(page, each) for each in VERDICTS] == [
+        (wanted.verdict == v).sum() for v in VERDICTS
+    ]
+    assert count(page, *VERDICTS) == 466
+
+    server.sign_in(viewer, Role.VIEWER)
+    viewer.goto(page.url)
+    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
+    server.open(viewer, f"/providers?dataset={dataset}&min_cases=1")
+    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
+    smallest = wanted.provider[wanted.n.idxmin()]
+    server.open(viewer, f"/providers/scorecard?dataset={dataset}&provider={smallest}")
+    expect(viewer.locator(".notice")).to_contain_text(disclosure.EXPLANATION)
+    expect(viewer.locator(".stat")).to_have_count(0)
+
+
+def test_ones_own_questionnaires_and_visits_from_upload_to_a_viewer(server, open_tab, tmp_path):
+    simulate_network(40, seed=3).write(tmp_path)
+    for path in (tmp_path / "questionnaires.csv", tmp_path / "visits.csv"):
+        path.write_text(path.read_text().replace("Clinician 001", "<b>Dr Ł & Co</b>"))
+    page, viewer = open_tab(), open_tab()
+    server.sign_in(page)
+    dataset = upload(server, page, *tmp_path.iterdir())
+    follow(page, "Open it")
+    expect(page.locator(".notice")).to_contain_text("Choose the questionnaire")
+    choose(page, "Questionnaire", "Another…")
+    type_in(page, "Adult highest score", 45)
+    type_in(page, "Adult cut-off", 11)
+    expect(page.locator("h1")).to_contain_text("show at least a moderate effect")
+    page.get_by_role("button", name="Keep for this dataset").click()
+    expect(page.locator("#toast")).to_contain_text("Kept")
+    follow(page, "Efficiency")
+    open_row(page, "efficiency", "<b>Dr Ł & Co</b>")
+    expect(
+        page.locator(".annotation-text").filter(has_text="<b>Dr Ł & Co</b>").first
+    ).to_be_visible()
+
+    server.sign_in(viewer, Role.VIEWER)
+    server.open(viewer, f"/providers/effectiveness?dataset={dataset}")
+    expect(viewer.locator(".answer")).to_contain_text("Own instrument")
+    expect(viewer.get_by_label("Questionnaire")).to_have_count(0)
+    viewer.locator("#effectiveness-grid").scroll_into_view_if_needed()
+    shown = viewer.locator('.ag-cell[col-id="episodes"]').all_inner_texts()
+    assert shown and all(cell == "" or int(cell) > 10 for cell in shown)
