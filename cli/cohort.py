@@ -24,7 +24,7 @@ def _date_option(about: str) -> typer.models.OptionInfo:
 SourceArgument = Annotated[
     Path, typer.Argument(metavar="FOLDER", help="A folder or zip of records.")
 ]
-MappingOption = Annotated[Path | None, typer.Option(help="A mapping file for your own layout.")]
+MappingOption = Annotated[list[Path] | None, typer.Option(help="A mapping file. May be repeated.")]
 DayFirstOption = Annotated[
     bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")
 ]
@@ -181,14 +181,17 @@ _SUFFIXES = (".csv", ".parquet")
 
 
 def _options(
-    mapping: Path | None, day_first: bool | None, system: str | None, markers_date: datetime | None
+    mapping: list[Path] | None,
+    day_first: bool | None,
+    system: str | None,
+    markers_date: datetime | None,
 ) -> "ImportOptions":
     from impactibility.records.documents import read_document
     from impactibility.records.extracts.formats import ImportOptions, RecordFormat
 
     return ImportOptions.model_validate(
         {
-            "mappings": [read_document(mapping, RecordFormat)] if mapping else [],
+            "mappings": [read_document(file, RecordFormat) for file in mapping or ()],
             "day_first": day_first,
             "diagnosis_system": system,
             "markers_date": markers_date,

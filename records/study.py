@@ -118,7 +118,7 @@ class Study(Value):
         if self.entry and self.entry.grace_days >= self.follow_up.rough_days:
             yield "follow_up must be longer than the entry's grace_days"
         for outcome in self.outcomes:
-            if outcome.within and outcome.within.rough_days > self.follow_up.rough_days:
+            if outcome.within and not outcome.within.fits_in(self.follow_up):
                 yield f"the window of '{outcome.name}' is longer than follow_up"
         items = (*self.conditions, *self.variables, *self.outcomes)
         names = [name for item in items for name in item.columns]

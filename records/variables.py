@@ -40,6 +40,11 @@ class Span(Value):
     def rough_days(self) -> int:
         return self.months * 30 + self.days
 
+    def fits_in(self, other: "Span") -> bool:
+        """Whatever the months' lengths."""
+        spare = other.months - self.months
+        return self.days <= other.days + spare * (28 if spare >= 0 else 31)
+
 
 class Item(Value):
     name: Name

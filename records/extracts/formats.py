@@ -55,6 +55,10 @@ class Cell(Value):
         """Those of its own columns that a file has."""
         return [found for name in self.column if (found := find_header(name, header))]
 
+    @property
+    def has_constant(self) -> bool:
+        return any(part.constant is not None for part in self.parts())
+
     def is_read_from(self, header: Sequence[str]) -> bool:
         return any(part.headers(header) for part in self.parts())
 
@@ -66,10 +70,12 @@ class Recognised(Value):
     """Fits a file with all the headers of `needs`, none of `without` and, if either is given,
     one of `file_names` in its name or of `signs` among its headers.
 
-    Only rows whose `where` columns fit one of the patterns given are read.
+    With `exactly` it has no other headers. Only rows whose `where` columns fit one of the
+    patterns given are read.
     """
 
     needs: Names = ()
+    exactly: bool = False
     without: Names = ()
     file_names: Names = ()
     signs: Names = ()
@@ -78,7 +84,8 @@ class Recognised(Value):
     def fits(self, file_name: str, header: Sequence[str]) -> bool:
         if not all(find_header(name, header) for name in (*self.needs, *self.where)):
             return False
-        if any(find_header(name, header) for name in self.without):
+        extra = self.exactly and len(header) > len(self.needs)
+        if extra or any(find_header(name, header) for name in self.without):
             return False
         named = any(fnmatchcase(file_name.lower(), f"*{part.lower()}*") for part in self.file_names)
         signed = any(find_header(name, header) for name in self.signs)
@@ -107,10 +114,15 @@ class Feed(Recognised):
         cells = [self.columns[name] for name in self._required if name in self.columns]
         return (
             super().fits(file_name, header)
-            and all(cell.is_read_from(header) or _has_constant(cell) for cell in cells)
+            and all(cell.is_read_from(header) or cell.has_constant for cell in cells)
             and bool(not self.each or self.positions(header))
             and (not self.markers or any(cell.is_read_from(header) for cell in self.markers))
         )
+
+    def is_undated(self, header: Sequence[str]) -> bool:
+        """Whether it gives flags or scores without saying which period they describe."""
+        when = self.columns.get("date", Cell())
+        return self.table == "markers" and not (when.year or when.is_read_from(header))
 
     def positions(self, header: Sequence[str]) -> dict[str, int]:
         """The columns of the first `each` pattern that the file has, and their positions."""
@@ -158,11 +170,17 @@ class Lookup(Recognised):
 
 
 class RecordFormat(Value):
+    """With `shares_files`, a file that it fits is still offered to the other mappings."""
+
     format: Version = 1
     title: str = Field(min_length=1, max_length=100)
     notes: Names = ()
+    shares_files: bool = False
     lookups: dict[str, Lookup] = Field(default_factory=dict)
     feeds: tuple[Feed, ...] = Field(min_length=1, max_length=200)
+
+    def fits(self, file_name: str, header: Sequence[str]) -> bool:
+        return any(part.fits(file_name, header) for part in (*self.feeds, *self.lookups.values()))
 
 
 class ImportOptions(Value):
@@ -193,7 +211,3 @@ def find_header(pattern: str, header: Sequence[str]) -> str | None:
 @lru_cache(maxsize=64)
 def _keys(header: tuple[str, ...]) -> dict[str, str]:
     return {name_key(name): name for name in reversed(header)}
-
-
-def _has_constant(cell: Cell) -> bool:
-    return any(part.constant is not None for part in cell.parts())

@@ -58,8 +58,8 @@ def unpacked(source: Path, work: Path | None = None) -> Iterator[Path]:
 def _require_people(files: Sequence[SourceFile], source: Path) -> None:
     if not files:
         raise InputError(f"'{source.name}' holds no tables. Give CSV, Excel or Parquet files.")
-    if not any(feed.table == "people" for file in files for feed in file.feeds):
-        unknown = [file.name for file in files if not file.mapping]
+    if not any("people" in file.tables for file in files):
+        unknown = [file.name for file in files if not file.mappings]
         listed = f" No mapping fits {', '.join(unknown[:8])}." if unknown else ""
         raise InputError(
             f"No file in '{source.name}' lists people, with a patient id and a date of birth."
@@ -94,8 +94,8 @@ def _report(
         files=tuple(
             FileCount(
                 name=file.name,
-                mapping=file.mapping.title if file.mapping else "",
-                tables=tuple(dict.fromkeys(feed.table for feed in file.feeds)),
+                mapping=file.title,
+                tables=file.tables,
                 rows=rows[number],
                 faulty=by_file.get(number, 0),
             )
@@ -130,7 +130,6 @@ def _refuse_misreadings(engine: DuckDB, files: Sequence[SourceFile], rows: Seque
 def _notes(files: Sequence[SourceFile]) -> Iterator[str]:
     for file in files:
         yield from (f"{file.name}: {note}" for note in file.table.notes)
-        if file.mapping:
-            yield from file.mapping.notes
-        else:
+        yield from (note for mapping in file.mappings for note in mapping.notes)
+        if not file.mappings:
             yield f"No mapping fits '{file.name}', so it was not read."

@@ -17,8 +17,24 @@ class SourceFile:
 
     name: str
     table: TableFile
-    mapping: RecordFormat | None = None
+    mappings: tuple[RecordFormat, ...] = ()
     feeds: tuple[Feed, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return " and ".join(mapping.title for mapping in self.mappings)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(feed.table for feed in self.feeds))
+
+
+def is_table(path: Path, *, whole_path: bool = False) -> bool:
+    """Spark, Excel and macOS leave other files beside the data, and people leave notes."""
+    parts = path.parts if whole_path else [path.name]
+    clutter = any(part.startswith((".", "_", "~$")) for part in parts)
+    prose = path.name.lower().startswith(("readme", "license", "licence", "sha256sums"))
+    return path.suffix.lower() in (*SUFFIXES, ".zip") and not (clutter or prose)
 
 
 def table_paths(source: Path) -> list[Path]:
@@ -28,9 +44,7 @@ def table_paths(source: Path) -> list[Path]:
         raise InputError(f"'{source}' does not exist. Give a folder or a zip file of records.")
     paths = []
     for path in source.rglob("*"):
-        # Spark, Excel and macOS leave such files beside the data.
-        clutter = any(part.startswith((".", "_", "~$")) for part in path.relative_to(source).parts)
-        if path.suffix.lower() in (*SUFFIXES, ".zip") and path.is_file() and not clutter:
+        if is_table(path.relative_to(source), whole_path=True) and path.is_file():
             paths.append(path)
         if len(paths) > limits.FILES:
             raise InputError(f"'{source.name}' holds more than {limits.FILES:,} files, the limit.")
@@ -42,17 +56,21 @@ def recognise(source: Path, mappings: Sequence[RecordFormat] = ()) -> list[Sourc
     files = []
     for path in progress.track(table_paths(source), "Looking at the files"):
         name = path.name if path == source else path.relative_to(source).as_posix()
-        try:
-            files.append(matched(name, open_table(path), mappings))
-        except InputError:
-            if not path.stem.lower().startswith(("readme", "licen", "notice", "sha256")):
-                raise
+        files.append(matched(name, open_table(path), mappings))
     return files
 
 
 def matched(name: str, table: TableFile, mappings: Sequence[RecordFormat]) -> SourceFile:
-    for mapping in (*mappings, *shipped_formats()):
-        feeds = tuple(feed for feed in mapping.feeds if feed.fits(name, table.columns))
-        if feeds or any(lookup.fits(name, table.columns) for lookup in mapping.lookups.values()):
-            return SourceFile(name, table, mapping, feeds)
+    """A file is known by its own name or, like Spark's parts, by its folder's."""
+    for known_as in reversed(name.split("/")[-2:]):
+        found: list[RecordFormat] = []
+        for mapping in (*mappings, *shipped_formats()):
+            if mapping.fits(known_as, table.columns):
+                found.append(mapping)
+                if not mapping.shares_files:
+                    break
+        if found:
+            feeds = [feed for mapping in found for feed in mapping.feeds]
+            fitting = tuple(feed for feed in feeds if feed.fits(known_as, table.columns))
+            return SourceFile(name, table, tuple(found), fitting)
     return SourceFile(name, table)

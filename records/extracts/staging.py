@@ -101,7 +101,7 @@ def _evident_order(table: TableFile, columns: Sequence[str]) -> bool | None:
 def _lookups(files: Sequence[SourceFile]) -> Lookups:
     found: dict[str, pd.Series] = {}
     for file in files:
-        for name, lookup in file.mapping.lookups.items() if file.mapping else ():
+        for name, lookup in (pair for each in file.mappings for pair in each.lookups.items()):
             if lookup.fits(file.name, file.table.columns):
                 parts = []
                 for rows in file.table.batches([lookup.key, lookup.value, *lookup.where]):

@@ -2,6 +2,7 @@
 # so these come from users' public scripts, or are model-labelled. Of two values, the higher counts.
 format: 1
 title: ACG System export
+shares_files: true
 notes:
   - >-
     Where the ACG export lists EDCs, cancer is taken from MAL, dementia from NUR11 and NUR24, atrial

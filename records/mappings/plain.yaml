@@ -59,7 +59,7 @@ feeds:
       admission_id: admission_id
   - table: dispensings
     without: position
-    file_names: [dispens, prescri, medic, drug]
+    file_names: [dispens, prescri, medicat, medicine, drug]
     signs: days_supply
     columns:
       patient_id: patient_id
@@ -69,6 +69,7 @@ feeds:
       days_supply: days_supply
       cost: cost
   - table: visits
+    without: code
     file_names: visit
     signs: referral
     columns:
@@ -79,6 +80,7 @@ feeds:
       follow_up: follow_up
       cost: cost
   - table: visits
+    without: code
     file_names: outpatient
     columns:
       patient_id: patient_id

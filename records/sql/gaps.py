@@ -5,7 +5,7 @@ from impactibility.records.sql.dates import days_between
 USUAL_SUPPLY_DAYS = 30
 
 
-def supplies(patients: str, lookup: str, flags: list[str]) -> str:
+def supplies(dispensings: str, patients: str, lookup: str, flags: list[str]) -> str:
     """Each dispensing in the history window, with the day on which the drug then runs out.
 
     Days are counted from the end of history, so they are negative. A drug collected early adds
@@ -17,7 +17,7 @@ def supplies(patients: str, lookup: str, flags: list[str]) -> str:
                {", ".join(f"bool_or(k.{flag}) AS {flag}" for flag in flags)},
                max(CASE WHEN e.days_supply > 0 THEN e.days_supply ELSE {USUAL_SUPPLY_DAYS} END)
                    AS supply
-        FROM dispensings e JOIN {lookup} k ON e.code = k.code AND e.system = k.system
+        FROM {dispensings} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system
         JOIN {patients} c ON e.patient_id = c.patient_id
         WHERE e.date >= c.history_start AND e.date < c.history_end
         GROUP BY e.patient_id, k.plain, {days_between("c.history_end", "e.date")}"""

@@ -117,10 +117,12 @@ def _in_history(*, ever: bool, within: Span | None = None) -> str:
 def _events(events: Events, sources: Sources) -> Expression:
     if reason := sources.survey.lacks(events, events.measure):
         raise Unavailable(reason)
-    window = _in_history(ever=events.ever or bool(events.entry_stay), within=events.within)
+    ever = events.ever or bool(events.entry_stay)
+    window = _in_history(ever=ever, within=events.within)
+    inside = not ever and (events.within is None or events.within.fits_in(sources.study.history))
     chosen = " AND ".join([window, *chosen_rows(events, sources)])
     template, kind, otherwise = _MEASURES[events.measure]
-    aggregate = Aggregate(events.table, template.format(chosen=chosen), events.lists)
+    aggregate = Aggregate(events.table, template.format(chosen=chosen), events.lists, inside)
     return Expression(f"coalesce({sources.name(aggregate)}, {otherwise})", kind)
 
 
@@ -161,7 +163,7 @@ def _charlson(index: Charlson, sources: Sources) -> Expression:
         raise Unavailable(reason)
     found = f"bit_or(CASE WHEN {_in_history(ever=index.ever)} THEN k.charlson END)"
     score = charlson.score_sql(
-        sources.name(Aggregate("diagnoses", found, index.lists)), index.charlson
+        sources.name(Aggregate("diagnoses", found, index.lists, not index.ever)), index.charlson
     )
     points = charlson.age_points_sql("age") if index.age_points else "0"
     return Expression(f"({score} + {points})", "number")

@@ -11,6 +11,7 @@ from impactibility.records import charlson
 from impactibility.records.codes import classify, plain_codes
 from impactibility.records.layout import EventTable
 from impactibility.records.sql import gaps, members, stays
+from impactibility.records.sql.dates import day
 from impactibility.records.study import Study
 from impactibility.records.survey import Survey
 
@@ -23,12 +24,14 @@ Source = Literal[
 class Aggregate:
     """SQL over one patient's rows `e` of a source, their windows `c` and their codes' lists `k`.
 
-    With `lists`, rows in none of those code lists can be left unread.
+    With `lists`, rows in none of those code lists can be left unread, and with `in_history`
+    those outside the history window.
     """
 
     source: Source
     sql: str
     lists: tuple[str, ...] = ()
+    in_history: bool = False
 
 
 class Sources:
@@ -37,6 +40,12 @@ class Sources:
         self._names: dict[Aggregate, str] = {}
         self._pending: list[Aggregate] = []
         self._treatments: dict[str, str] = {}
+
+    @property
+    def _history(self) -> str:
+        """Everyone's history as fixed dates, which an engine can test as it reads a file."""
+        windows = self.survey.windows
+        return f"e.date >= {day(windows.history_start)} AND e.date < {day(windows.history_end)}"
 
     def name(self, aggregate: Aggregate) -> str:
         """The column that will hold this aggregate after the next `extend`."""
@@ -85,9 +94,13 @@ class Sources:
             return f"({rows}) e", "true"
         if source in ("diagnoses", "dispensings"):
             lookup = self._lookup(source, lists, whole=not all(part.lists for part in wanted))
-            return f"{source} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system", "true"
+            coded = f"{source} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system"
+            return coded, self._history if all(part.in_history for part in wanted) else "true"
         if source == "treatments":
-            supplies = gaps.supplies(patients, self._lookup("dispensings", lists), flags)
+            dispensings = f"(SELECT * FROM dispensings e WHERE {self._history})"
+            supplies = gaps.supplies(
+                dispensings, patients, self._lookup("dispensings", lists), flags
+            )
             treatments, self._treatments = self._treatments, {}
             return f"({gaps.with_breaks(supplies, treatments)}) e", "true"
         if source == "spells":

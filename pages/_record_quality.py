@@ -1,0 +1,133 @@
+"""The quality report of a dataset of records."""
+
+from typing import Any
+
+import pandas as pd
+from dash import ALL, Input, ctx
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, text
+from impactibility.components.activity import activity_chart
+from impactibility.components.blocks import Heading
+from impactibility.pages._site import Site, download
+from impactibility.records.extracts.importing import REJECTED
+from impactibility.records.extracts.quality import Report
+from impactibility.records.files import open_table
+from impactibility.reports.tables import to_csv
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.record_import import quality_report
+from impactibility.workspace.studies import records_folder
+from impactibility.workspace.view import View
+
+_MOST_ROWS, _MOST_DOWNLOADED = 40, 1_000_000
+
+
+def report(view: View, dataset: Dataset) -> list[Any]:
+    if not view.exact:
+        return [blocks.note("An analyst can see the quality report of these records.")]
+    found = quality_report(view.workspace, dataset)
+    rejected, merged = (
+        sum(getattr(t, name) for t in found.tables) for name in ("rejected", "merged")
+    )
+    return [
+        blocks.stats(
+            blocks.stat("People", text.count(found.people)),
+            blocks.stat(
+                "Hospital stays",
+                text.count(found.stays),
+                f"from {text.plural(found.episodes, 'admission row')}",
+            ),
+            blocks.stat("Duplicates merged", text.count(merged), "identical rows"),
+            blocks.stat("Rows rejected", text.count(rejected)),
+            blocks.stat("Codes not classified", text.count(found.unknown_code_rows), "rows"),
+        ),
+        *(blocks.notice(note) for note in found.notes[:10]),
+        blocks.side_by_side(_files(found, dataset), _tables(found), wide_first=True),
+        _activity(found),
+        _codes(found),
+    ]
+
+
+def _frame(values: Any) -> pd.DataFrame:
+    return pd.DataFrame(map(dict, values[:_MOST_ROWS]))
+
+
+def _files(found: Report, dataset: Dataset) -> Component | None:
+    read = sorted((file for file in found.files if file.tables), key=lambda file: -file.faulty)
+    if not read:
+        return None
+    headings = [
+        Heading("name", "File"),
+        Heading("rows", "Rows read", text.count),
+        Heading("faulty", "With a fault", text.count),
+    ]
+    button = blocks.button(
+        "Download rejected rows", {"rejected-rows": dataset.id}, symbol="download"
+    )
+    return blocks.card(
+        "Files",
+        blocks.table(_frame(read), headings, label="Files read"),
+        actions=button if read[0].faulty else None,
+    )
+
+
+def _tables(found: Report) -> Component:
+    counts = [
+        Heading(name, name.capitalize(), text.count) for name in ("kept", "merged", "rejected")
+    ]
+    rows = _frame(found.tables).assign(table=lambda rows: rows.table.str.capitalize())
+    return blocks.card(
+        "Rows by table", blocks.table(rows, [Heading("table", "Table"), *counts], label="Tables")
+    )
+
+
+def _activity(found: Report) -> Component | None:
+    if not found.months:
+        return None
+    by_table = {name.capitalize(): counts for name, counts in found.activity.items()}
+    quiet = (*found.quiet_months, *found.quiet_practices)
+    return blocks.card(
+        "Activity by month",
+        *(blocks.notice(finding, "warning") for finding in quiet[:6]),
+        activity_chart(found.months, by_table, description="Rows in each table by month."),
+        blocks.folded(
+            "By practice",
+            activity_chart(
+                found.months, found.practices, description="Rows by practice and month."
+            ),
+            start_open=bool(found.quiet_practices),
+        )
+        if found.practices
+        else None,
+        reading=None if quiet else "No month is far below the usual, overall or in any practice.",
+    )
+
+
+def _codes(found: Report) -> Component | None:
+    if not found.unknown_codes:
+        return None
+    headings = [
+        *(Heading(name, name.capitalize()) for name in ("code", "system", "table")),
+        Heading("reason", "Why"),
+        Heading("rows", "Rows", text.count),
+    ]
+    return blocks.folded(
+        "The commonest codes that cannot be classified",
+        "They match no condition. A code list of your own, on the Cohort page, can cover them.",
+        blocks.table(_frame(found.unknown_codes), headings, label="Codes not classified"),
+    )
+
+
+def register(site: Site) -> None:
+    @site.callback(Input({"rejected-rows": ALL}, "n_clicks"), role=Role.ANALYST, signed_in=True)
+    def rejected_rows(view: View, _clicks: list[int]) -> None:
+        view = view.with_scenario(view.scenario.changed(dataset=ctx.triggered_id["rejected-rows"]))
+        file = records_folder(view.workspace.datasets.folder(view.dataset.id)) / REJECTED
+        if not file.is_file():
+            raise InputError("This dataset has no rejected rows.")
+        rows = open_table(file).frame(rows=_MOST_DOWNLOADED)
+        view.record("exported", "rejected rows")
+        cut = f"first-{_MOST_DOWNLOADED}-" if len(rows) == _MOST_DOWNLOADED else ""
+        download(f"{cut}rejected-rows.csv", to_csv(rows))

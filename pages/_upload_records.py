@@ -1,0 +1,136 @@
+"""Reviewing a folder or zip of routine records before it is imported."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.pages import _record_mapping, _record_quality
+from impactibility.pages._importing import UploadKind, confirm_bar
+from impactibility.pages._site import Site
+from impactibility.records.documents import validated
+from impactibility.records.extracts.formats import ImportOptions
+from impactibility.records.extracts.recognition import SourceFile, is_table, matched
+from impactibility.records.files import open_table
+from impactibility.workspace.datasets import Dataset, Datasets
+from impactibility.workspace.record_import import Mappings, add_records
+from impactibility.workspace.uploads import Upload
+from impactibility.workspace.view import View
+
+_MOST_LISTED = 40
+_ORDERS = {"": "As the dates show", "yes": "Day first (31/12)", "no": "Month first (12/31)"}
+_SYSTEMS = {
+    "": "As the files say",
+    "ICD10WHO": "ICD-10 (WHO, as in the NHS)",
+    "ICD10CM": "ICD-10-CM (United States)",
+    "ICD9CM": "ICD-9-CM",
+}
+
+
+def claims(files: Sequence[Path]) -> bool:
+    """Several tables, or one that holds both people and their diagnoses, as HES does."""
+    tables = [file for file in files if is_table(file)]
+    if len(tables) != 1:
+        return bool(tables)
+    try:
+        return {"people", "diagnoses"} <= {*matched("", open_table(tables[0]), ()).tables}
+    except InputError:
+        return False
+
+
+def render(view: View, upload: Upload) -> list[Any]:
+    files = _record_mapping.source_files(view, upload)
+    has_people = any("people" in file.tables for file in files)
+    warnings = [] if has_people else ["Map the file with patient ids and dates of birth to People."]
+    if unknown := [file.name for file in files if not file.mappings]:
+        warnings.append(f"No mapping fits {text.listed(unknown)}. Map it below, or it is left out.")
+    return [
+        _answer(files),
+        *(blocks.notice(warning, "warning") for warning in warnings),
+        blocks.side_by_side(_files(files), _questions(view, files), wide_first=True),
+        _record_mapping.editor(view, files),
+        confirm_bar(view, upload, ready=has_people),
+    ]
+
+
+def _answer(files: Sequence[SourceFile]) -> Component:
+    known = [file for file in files if file.mappings]
+    titles = list(dict.fromkeys(mapping.title for file in known for mapping in file.mappings))
+    if not known:
+        return blocks.answer(
+            "These files need mapping", "Say what each holds. That is saved for next time."
+        )
+    return blocks.answer(
+        f"{len(known)} of {text.plural(len(files), 'file')} recognised: {text.listed(titles, most=3)}",
+        "Every row is checked on import, and a quality report follows.",
+    )
+
+
+def _files(files: Sequence[SourceFile]) -> Component:
+    rows = pd.DataFrame(
+        [(f.name, f.title or "Not recognised", ", ".join(f.tables)) for f in files[:_MOST_LISTED]],
+        columns=["name", "mapping", "tables"],
+    )
+    headings = [Heading("name", "File"), Heading("mapping", "Mapping"), Heading("tables", "Gives")]
+    more = len(files) - _MOST_LISTED
+    return blocks.card(
+        "Files",
+        blocks.table(rows, headings, label="Files"),
+        blocks.note(f"And {text.count(more)} more.") if more > 0 else None,
+    )
+
+
+def _questions(view: View, files: Sequence[SourceFile]) -> Component:
+    given = view.options
+    undated = any(feed.is_undated(file.table.columns) for file in files for feed in file.feeds)
+    return blocks.card(
+        "What the files may not say",
+        controls.controls(
+            controls.choice("Order of dates", "?day_first", given.get("day_first", ""), _ORDERS),
+            controls.choice(
+                "Diagnosis codes", "?diagnosis_system", given.get("diagnosis_system", ""), _SYSTEMS
+            ),
+            controls.words(
+                "Last day that the ACG export describes",
+                "?markers_date",
+                given.get("markers_date", ""),
+                hint="Like 2024-12-31. It is then used only for later index dates.",
+            )
+            if undated
+            else None,
+        ),
+        reading="Nothing is guessed. If the import needs an answer, it stops and asks.",
+    )
+
+
+def create(view: View, upload: Upload, datasets: Datasets, name: str) -> Dataset:
+    asked = ("day_first", "diagnosis_system", "markers_date")
+    answers: dict[str, Any] = {key: view.options[key] for key in asked if view.options.get(key)}
+    answers["mappings"] = Mappings(view.workspace).all()
+    return add_records(
+        datasets, name, upload.folder, validated(answers, ImportOptions, "The import")
+    )
+
+
+def register(site: Site) -> None:
+    _record_mapping.register(site)
+    _record_quality.register(site)
+
+
+KIND = UploadKind(
+    title="Routine records",
+    description="A folder or zip of people, admissions, diagnoses and more, such as HES, OMOP or "
+    "DE-SynPUF.",
+    order=20,
+    claims=claims,
+    render=render,
+    create=create,
+    dataset_kind="records",
+    home="/cohort",
+    details=_record_quality.report,
+)
