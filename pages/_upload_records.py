@@ -65,8 +65,9 @@ def _answer(files: Sequence[SourceFile]) -> Component:
         return blocks.answer(
             "These files need mapping", "Say what each holds. That is saved for next time."
         )
+    share = f"{len(known)} of {text.plural(len(files), 'file')}"
     return blocks.answer(
-        f"{len(known)} of {text.plural(len(files), 'file')} recognised: {text.listed(titles, most=3)}",
+        f"{share} recognised: {text.listed(titles, most=3)}",
         "Every row is checked on import, and a quality report follows.",
     )
 

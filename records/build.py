@@ -160,8 +160,8 @@ class _Build:
 def _coverage_notes(windows: Windows, covered: Period | None) -> Iterator[str]:
     if covered and covered.first > windows.history_start + 31 * DAY:
         yield (
-            f"History starts on {in_words(windows.history_start)}, but the records begin about "
-            f"{in_words(covered.first)}, so conditions and prior use are undercounted."
+            f"History starts on {in_words(windows.history_start)}, but the admissions begin about "
+            f"{in_words(covered.first)}, so prior use is undercounted, and conditions may be."
         )
     if covered and covered.last < windows.history_end - 31 * DAY:
         yield (

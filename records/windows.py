@@ -70,7 +70,7 @@ def settle_windows(study: Study, covered: Period | None) -> Windows:
     if covered is None:
         return windows
     last = in_words(covered.last)
-    if windows.history_start > covered.last or windows.history_end <= covered.first:
+    if windows.history_start > covered.last:
         raise InputError(
             f"The records run from {in_words(covered.first)} to {last}, so they hold no history "
             f"for an index date of {in_words(start)}. Choose a date within them."

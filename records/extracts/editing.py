@@ -98,8 +98,8 @@ def _cells(feed: Feed | None, field: str, header: Sequence[str]) -> list[Cell]:
     if feed is None:
         return []
     if cell := feed.columns.get(field):
-        return [cell] if cell.is_read_from(header) or cell.has_constant or cell.year else []
-    return [cell for cell in feed.markers if cell.name == field and cell.is_read_from(header)]
+        return [cell] if cell.can_fill(header) else []
+    return [cell for cell in feed.markers if cell.name == field and cell.headers(header)]
 
 
 def _choice(cells: list[Cell], header: Sequence[str]) -> tuple[str, str]:

@@ -71,7 +71,7 @@ def _expansions(batch: Batch, feed: Feed) -> Iterator[tuple[dict[str, Reading], 
         if (filled := code.values.notna().to_numpy()).any():
             place = batch.read(Cell(constant=str(position)), "number")
             yield {"code": code, "position": place}, filled
-    for marker in (cell for cell in feed.markers if cell.is_read_from(batch.header)):
+    for marker in (cell for cell in feed.markers if cell.headers(batch.header)):
         value = batch.read(marker, "number")
         filled = value.values.notna().to_numpy() | value.values.index.isin(value.unread.index)
         yield {"name": batch.read(Cell(constant=marker.name), "text"), "value": value}, filled

@@ -55,12 +55,13 @@ class Cell(Value):
         """Those of its own columns that a file has."""
         return [found for name in self.column if (found := find_header(name, header))]
 
-    @property
-    def has_constant(self) -> bool:
-        return any(part.constant is not None for part in self.parts())
-
-    def is_read_from(self, header: Sequence[str]) -> bool:
-        return any(part.headers(header) for part in self.parts())
+    def can_fill(self, header: Sequence[str]) -> bool:
+        """Whether a file with these columns can give it a value."""
+        own = self.headers(header) or FILE_YEAR in self.column
+        dated = own or (self.year and self.year.can_fill(header))
+        if dated and (self.minus_years is None or self.minus_years.can_fill(header)):
+            return True
+        return self.constant is not None or bool(self.otherwise and self.otherwise.can_fill(header))
 
 
 CellOrName = Annotated[Cell, BeforeValidator(_shorthand)]
@@ -114,15 +115,14 @@ class Feed(Recognised):
         cells = [self.columns[name] for name in self._required if name in self.columns]
         return (
             super().fits(file_name, header)
-            and all(cell.is_read_from(header) or cell.has_constant for cell in cells)
+            and all(cell.can_fill(header) for cell in cells)
             and bool(not self.each or self.positions(header))
-            and (not self.markers or any(cell.is_read_from(header) for cell in self.markers))
+            and (not self.markers or any(cell.headers(header) for cell in self.markers))
         )
 
     def is_undated(self, header: Sequence[str]) -> bool:
         """Whether it gives flags or scores without saying which period they describe."""
-        when = self.columns.get("date", Cell())
-        return self.table == "markers" and not (when.year or when.is_read_from(header))
+        return self.table == "markers" and not self.columns.get("date", Cell()).can_fill(header)
 
     def positions(self, header: Sequence[str]) -> dict[str, int]:
         """The columns of the first `each` pattern that the file has, and their positions."""

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records.archives import unpack
 from impactibility.records.engines import DuckDB, duckdb_engine
@@ -37,6 +38,8 @@ def import_records(source: Path, folder: Path, options: ImportOptions | None = N
         with unpacked(source, Path(work)) as files_folder:
             files = recognise(files_folder, options.mappings)
             _require_people(files, source)
+            size = sum(file.table.path.stat().st_size for file in files)
+            progress.announce("Importing the records", seconds=0.7 + size / 10e6)
             rows = stage(files, staged, options)
         report = _report(engine, files, rows, tidy(engine, staged, result), result)
         (result / REPORT).write_text(report.model_dump_json(), "utf-8")
@@ -118,7 +121,7 @@ def _refuse_misreadings(engine: DuckDB, files: Sequence[SourceFile], rows: Seque
     for fault in faults:
         count, total, name = fault["count"], rows[fault["file"]], files[fault["file"]].name
         unreadable = fault["example"] is not None and count > max(10, MOST_UNREADABLE * total)
-        if unreadable or (count == total and fault["table"] != "deaths"):
+        if unreadable or count == total:
             example = f" ('{fault['example'][:40]}')" if fault["example"] else ""
             mend = "ids are written alike" if fault["reason"] == NOT_A_PERSON else "column is right"
             raise InputError(

@@ -106,19 +106,20 @@ def quiet_tables(counts: pd.DataFrame) -> pd.DataFrame:
     level = counts.where(counts > 0).median(axis=1).to_numpy()[:, None]
     busy = counts >= level / 10
     begun = busy.cummax(axis=1).shift(1, axis=1, fill_value=False)
-    return _far_below(counts, (begun & busy.iloc[:, ::-1].cummax(axis=1)) * level)
+    # One admission can bring a dozen diagnoses with it.
+    clump = np.where(counts.index == "admissions", 1, 10)[:, None]
+    return _far_below(counts, (begun & busy.iloc[:, ::-1].cummax(axis=1)) * level, clump)
 
 
 def quiet_practices(counts: pd.DataFrame) -> pd.DataFrame:
     """Months far below a practice's usual share of everyone's activity."""
     shares = counts.sum(axis=1) / max(1, counts.to_numpy().sum())
     usual = pd.DataFrame(np.outer(shares, counts.sum()), counts.index, counts.columns)
-    return _far_below(counts, usual)
+    return _far_below(counts, usual, clump=4)
 
 
-def _far_below(counts: pd.DataFrame, usual: pd.DataFrame) -> pd.DataFrame:
-    """Under half, and beyond chance: one admission can bring a dozen diagnoses with it."""
-    clump = np.where(counts.index == "admissions", 1, 10)[:, None]
+def _far_below(counts: pd.DataFrame, usual: pd.DataFrame, clump: np.ndarray | int) -> pd.DataFrame:
+    """Under half, and beyond chance where rows come `clump` at a time."""
     return (counts < usual / 2) & (usual - counts > 4 * np.sqrt(usual * clump))
 
 

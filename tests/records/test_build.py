@@ -230,7 +230,7 @@ def test_an_outcome_window_past_the_data_is_refused_or_left_out(tmp_path):
     scoring = build_table(tmp_path, study(data_end=None, scoring=True, index_date=None))
     assert scoring.named("outcome") == () and scoring.index_date == date(2024, 11, 1)
     with pytest.raises(InputError, match="hold no history"):
-        build_table(tmp_path, study(data_end=None, index_date=date(2019, 1, 1)))
+        build_table(tmp_path, study(data_end=None, scoring=True, index_date=date(2029, 1, 1)))
 
 
 def test_patients_can_enter_at_their_first_discharge(tmp_path):

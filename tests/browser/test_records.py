@@ -1,0 +1,108 @@
+"""From record files in the browser to a cut-off, and editing the study on the way."""
+
+import shutil
+
+import pandas as pd
+from playwright.sync_api import expect
+from records_support import write_files
+
+from impactibility.records.study import load_study
+from impactibility.workspace.accounts import Role
+
+from driving import choose, downloaded, follow, settle, type_in
+from support import shared
+
+
+def upload(server, page, *files):
+    server.sign_in(page)
+    server.open(page, "/data")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose files")
+    chooser.value.set_files(files)
+    page.wait_for_url("**/data/import*")
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def unfold(page, summary):
+    if page.locator("details:not([open]) > summary", has_text=summary).count():
+        page.locator("summary", has_text=summary).click()
+
+
+def test_desynpuf_from_a_zip_to_a_cut_off(server, page, tmp_path):
+    source = shared("data/desynpuf_sample_1")
+    upload(server, page, shutil.make_archive(tmp_path / "claims", "zip", source))
+    expect(page.locator("#answer")).to_have_text("4 of 4 files recognised: CMS DE-SynPUF")
+    press(page, "Import")
+    expect(page.get_by_text("Far fewer admissions than usual")).to_contain_text("2010")
+    follow(page, "Define the cohort")
+    expect(page.get_by_text("no usable drug data").first).to_be_visible()
+    unfold(page, "Edit the study")
+    page.get_by_label("Index date", exact=True).fill("2009-01-01")
+    press(page, "Save and rebuild")
+    expect(page.locator("#answer")).to_contain_text("2,379 patients; 175")
+    expect(page.locator(".timeline")).to_contain_text("30 died")
+    follow(page, "Decide")
+    type_in(page, "Places", 300)
+    expect(page.locator("#answer")).to_contain_text("300 places")
+
+
+def test_files_are_mapped_by_hand_and_asked_about(server, page, tmp_path):
+    folder = write_files(
+        tmp_path,
+        list_2024="Number,Born; a,01/02/1950; b,03/04/1940; c,never",
+        admissions="patient_id,admission_date; a,2023-05-01",
+    )
+    upload(server, page, *folder.iterdir())
+    expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    choose(page, "Column for Patient id", "Number")
+    choose(page, "Column for Birth date", "Born")
+    press(page, "Save mapping")
+    expect(page.locator("#answer")).to_contain_text("2 of 2 files recognised")
+    press(page, "Import")
+    expect(page.get_by_text("Nothing was imported")).to_contain_text("day-first")
+    choose(page, "Order of dates", "Day first (31/12)")
+    press(page, "Import")
+    button = page.get_by_role("button", name="Download rejected rows")
+    rejected = pd.read_csv(downloaded(page, button.click))
+    assert rejected[["file", "data_row", "value"]].values.tolist() == [
+        ["list_2024.csv", 3, "never"]
+    ]
+
+
+def test_a_study_that_cannot_be_built_can_be_mended(server, page):
+    server.open(page, "/cohort?study=@2026-01-01")
+    expect(page.get_by_text("The outcome window runs to 31 December 2026").first).to_be_visible()
+    page.get_by_label("For scoring only").check()
+    page.get_by_label("Other long-term conditions at least", exact=True).check()
+    press(page, "Save and rebuild")
+    expect(page.get_by_role("cell", name="Other long-term conditions at least 3")).to_be_visible()
+    unfold(page, "The study as a file")
+    button = page.get_by_role("button", name="Download the study")
+    saved = load_study(downloaded(page, button.click))
+    assert saved.scoring and saved.criteria[-1].enabled
+
+
+def test_a_new_code_list_becomes_an_outcome(server, page, tmp_path):
+    server.sign_in(page)
+    server.open(page, "/cohort?dataset=demo")
+    unfold(page, "Code lists")
+    choose(page, "Code list", "A new list…")
+    file = write_files(tmp_path, codes="system,code; ICD10,A41") / "codes.csv"
+    page.locator("#codes-file input").set_input_files(file)
+    expect(page.locator("#codes-text")).to_have_value("ICD10: A41")
+    page.get_by_label("Name", exact=True).fill("Sepsis <b>")
+    press(page, "Use these codes")
+    choose(page, "Outcome", "Sepsis <b>")
+    expect(page.locator(".answer-detail")).to_contain_text("sepsis <b>")
+
+
+def test_a_viewer_sees_the_study_but_cannot_edit_it(server, page):
+    server.sign_in(page, Role.VIEWER)
+    server.open(page, "/cohort?dataset=demo")
+    expect(page.locator(".timeline")).to_contain_text("1 January 2024 to 31 December 2024")
+    expect(page.get_by_text("Edit the study")).to_have_count(0)
