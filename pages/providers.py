@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW
+from impactibility.analytics.providers.defaults import TOO_GOOD
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER
 from impactibility.analytics.providers.report import Report
 from impactibility.components import blocks, provider_charts, text
@@ -35,8 +36,6 @@ _COLUMNS = (
     GridColumn("high", "95% to", "percent", 85),
     GridColumn("reliability", "Reliability", "number", 105),
 )
-# Real risk models of admission or death seldom pass this.
-_TOO_GOOD = 0.9
 
 
 def render(view: View) -> list[Any]:
@@ -51,7 +50,7 @@ def _results(compared: Compared) -> list[Any]:
     detail = f"The outcome is {outcome}: {text.percent(report.overall)} of all patients."
     return [
         blocks.answer(findings.of_outcomes(table, report.variation), detail),
-        _leak_warning(report),
+        _leak_warning(compared),
         _figures(compared, table),
         blocks.side_by_side(
             outcome_parts.funnel_card(report, table), outcome_parts.caterpillar_card(report, table)
@@ -67,8 +66,16 @@ def _rows(view: View, *, exact: bool) -> Rows:
     return Rows(Compared(view).table(exact=exact), _COLUMNS)
 
 
-def _leak_warning(report: Report) -> Component | None:
-    if report.c_statistic is None or report.c_statistic.value < _TOO_GOOD:
+def _leak_warning(compared: Compared) -> Component | None:
+    report, leaks = compared.report, compared.defaults.leaks
+    if leaks and compared.options.adjust is None:
+        names = text.listed([compared.cohort.labels[name] for name in leaks], most=3)
+        return blocks.notice(
+            f"These data hold columns that give the outcome away ({names}), so only age and sex "
+            "are adjusted for. Tick the others that were known before care began.",
+            "warning",
+        )
+    if report.c_statistic is None or report.c_statistic.value < TOO_GOOD:
         return None
     return blocks.notice(
         f"Case mix alone predicts the outcome unusually well (C-statistic "

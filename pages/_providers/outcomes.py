@@ -1,6 +1,5 @@
 """From the page's options to a comparison of the cohort's providers."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -10,6 +9,7 @@ from dash.development.base_component import Component
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.providers.defaults import Defaults
 from impactibility.analytics.providers.outcomes import MIN_CASES, Comparison, compare
 from impactibility.analytics.providers.protection import protect_outcomes, protect_strata
 from impactibility.analytics.providers.report import Report
@@ -19,11 +19,6 @@ from impactibility.components import blocks, controls
 from impactibility.pages._providers import frame
 from impactibility.workspace.view import View
 
-_PROVIDER = re.compile(
-    r"provider|practice|hosp|clinician|doctor|^gp|clinic$|site|cent(re|er)", re.I
-)
-_SOCIAL = re.compile(r"depriv|imd|income|poverty|dual|medicaid|ethnic|race$|insur|social", re.I)
-_SEX = re.compile(r"^(sex|gender)$", re.I)
 _USES = {
     "none": "Leave it out",
     "stratify": "Show results for each group",
@@ -52,27 +47,20 @@ class Compared:
         return self.view.analysis.cohort
 
     @cached_property
-    def attributes(self) -> tuple[str, ...]:
-        return self.cohort.table.named("attribute")
+    def defaults(self) -> Defaults:
+        return self.view.analysis.cached("provider defaults", lambda: Defaults.of(self.cohort))
 
-    @cached_property
+    @property
     def provider(self) -> str | None:
-        """Chosen, or else the first text column named like one."""
-        frame = self.cohort.table.frame
-        named = (n for n in self.attributes if _PROVIDER.search(n) and frame[n].dtype.kind == "O")
-        return self.options.by or next(named, None)
+        return self.options.by or self.defaults.provider
 
-    @cached_property
+    @property
     def social(self) -> str | None:
-        ranked = sorted(self.attributes, key=lambda name: "depriv" not in name.lower())
-        return self.options.social or next(filter(_SOCIAL.search, ranked), None)
+        return self.options.social or self.defaults.social
 
     @cached_property
     def case_mix(self) -> tuple[str, ...]:
-        """By default the cohort's predictors and sex. Social risk is a decision of its own."""
-        usual = [*self.cohort.predictors, *filter(_SEX.search, self.attributes)]
-        usual = [name for name in dict.fromkeys(usual) if not _SOCIAL.search(name)]
-        chosen = usual if self.options.adjust is None else self.options.adjust
+        chosen = self.defaults.case_mix if self.options.adjust is None else self.options.adjust
         return tuple(name for name in chosen if name not in (self.provider, self.social))
 
     def comparison(self, *, with_social: bool) -> Comparison:
@@ -115,7 +103,9 @@ class Compared:
 
     def settings(self) -> list[Component]:
         labels, locked = self.cohort.labels, not self.view.exact
-        columns = {None: "Choose…"} | {name: labels[name] for name in self.attributes}
+        columns = {None: "Choose…"} | {
+            name: labels[name] for name in self.cohort.table.named("attribute")
+        }
         offered = (*self.cohort.table.named("condition", "attribute", "score"), *self.case_mix)
         mix = {n: labels.get(n, n) for n in offered if n not in (self.provider, self.social)}
         outcomes = {name: labels[name] for name in self.cohort.table.named("outcome")}

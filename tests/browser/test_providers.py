@@ -5,7 +5,6 @@ import re
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from uploading import upload
 
 from impactibility import providers
 from impactibility.analytics import disclosure
@@ -15,6 +14,7 @@ from impactibility.workspace.accounts import Role
 
 from driving import choose, downloaded, follow, settle, type_in
 from support import shared
+from uploading import upload
 
 
 def stat(page, name):
@@ -81,35 +81,6 @@ def test_effectiveness_efficiency_and_a_scorecard_on_the_demo(server, page):
     assert float(stat(page, "Extra visits").replace("−", "-")) == pytest.approx(residual, abs=0.005)
 
 
-def test_outcomes_on_an_upload_of_the_stroke_trial(server, open_tab):
-    page, viewer = open_tab(), open_tab()
-    server.sign_in(page)
-    dataset = upload(server, page, shared("data/ist/IST.csv.gz"))
-    server.open(page, f"/providers?dataset={dataset}&adjust=AGE,SEX,RCONSC")
-    choose(page, "Outcome", "DDEAD")
-    expect(page.locator("h1")).to_contain_text("a higher rate than their case mix predicts")
-    wanted = providers(
-        shared("data/ist/IST.csv.gz"),
-        provider="HOSPNUM",
-        outcome="DDEAD",
-        adjust=["AGE", "SEX", "RCONSC"],
-    )
-    assert [count(page, each) for each in VERDICTS] == [
-        (wanted.verdict == v).sum() for v in VERDICTS
-    ]
-    assert count(page, *VERDICTS) == 466
-
-    server.sign_in(viewer, Role.VIEWER)
-    viewer.goto(page.url)
-    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
-    server.open(viewer, f"/providers?dataset={dataset}&min_cases=1")
-    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
-    smallest = wanted.provider[wanted.n.idxmin()]
-    server.open(viewer, f"/providers/scorecard?dataset={dataset}&provider={smallest}")
-    expect(viewer.locator(".notice")).to_contain_text(disclosure.EXPLANATION)
-    expect(viewer.locator(".stat")).to_have_count(0)
-
-
 def test_ones_own_questionnaires_and_visits_from_upload_to_a_viewer(server, open_tab, tmp_path):
     simulate_network(40, seed=3).write(tmp_path)
     for path in (tmp_path / "questionnaires.csv", tmp_path / "visits.csv"):
@@ -138,3 +109,36 @@ def test_ones_own_questionnaires_and_visits_from_upload_to_a_viewer(server, open
     viewer.locator("#effectiveness-grid").scroll_into_view_if_needed()
     shown = viewer.locator('.ag-cell[col-id="episodes"]').all_inner_texts()
     assert shown and all(cell == "" or int(cell) > 10 for cell in shown)
+
+
+def test_outcomes_on_an_upload_of_the_stroke_trial(server, open_tab):
+    page, viewer = open_tab(), open_tab()
+    server.sign_in(viewer, Role.VIEWER)
+    server.sign_in(page)
+    dataset = upload(server, page, shared("data/ist/IST.csv.gz"))
+    server.open(page, f"/providers?dataset={dataset}")
+    expect(page.locator(".notice")).to_contain_text("only age and sex are adjusted for")
+    page.get_by_text("Adjusted for 2 of").click()
+    page.get_by_role("checkbox", name="RCONSC").check()
+    expect(page.get_by_text("Adjusted for 3 of")).to_be_visible()
+    choose(page, "Outcome", "FDEAD")
+    expect(page.locator("h1")).to_contain_text("a higher rate than their case mix predicts")
+    wanted = providers(
+        shared("data/ist/IST.csv.gz"),
+        provider="HOSPNUM",
+        outcome="FDEAD",
+        adjust=["AGE", "SEX", "RCONSC"],
+    )
+    assert [count(page, each) for each in VERDICTS] == [
+        (wanted.verdict == v).sum() for v in VERDICTS
+    ]
+    assert count(page, *VERDICTS) == len(wanted) > 450
+
+    viewer.goto(page.url)
+    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
+    server.open(viewer, f"/providers?dataset={dataset}&min_cases=1")
+    expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
+    smallest = wanted.provider[wanted.n.idxmin()]
+    server.open(viewer, f"/providers/scorecard?dataset={dataset}&provider={smallest}")
+    expect(viewer.locator(".notice")).to_contain_text(disclosure.EXPLANATION)
+    expect(viewer.locator(".stat")).to_have_count(0)

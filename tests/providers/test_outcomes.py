@@ -10,6 +10,7 @@ from impactibility.analytics import disclosure
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW, number_providers
+from impactibility.analytics.providers.defaults import Defaults
 from impactibility.analytics.providers.funnel import funnel
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER, Comparison, compare
 from impactibility.analytics.providers.protection import protect_outcomes, protect_strata
@@ -180,3 +181,12 @@ def test_a_hidden_stratum_cannot_be_had_by_subtraction():
     assert disclosure.is_small(strata.observed[strata.provider == "P0"]).tolist() == [True, False]
     shown = protect_strata(strata, whole).groupby("provider")["observed"].count()
     assert (shown["P0"], shown["P5"], set(shown)) == (0, 2, {0, 2})
+
+
+def test_the_default_case_mix_has_no_social_risk_and_retreats_from_follow_up():
+    patients = practices([0, 1, -1]).assign(age=np.arange(1200) % 40, imd_score=np.arange(1200))
+    assert Defaults.of(cohort_of(patients)) == Defaults(
+        "practice", "deprivation", ("frailty", "age"), ()
+    )
+    later = Defaults.of(cohort_of(patients.assign(day=np.where(patients.outcome, 5.0, np.nan))))
+    assert (later.case_mix, later.leaks) == (("age",), ("day",))
