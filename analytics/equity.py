@@ -102,20 +102,14 @@ def protect_equity(table: pd.DataFrame) -> pd.DataFrame:
 def finding(table: pd.DataFrame, attribute: str) -> str:
     """The table in a sentence. It uses only what the table shows, so protect the table first."""
     if (behind := table[table.gap < 0]).size:
-        worst = behind.loc[behind.sensitivity.idxmin()]
-        others = len(behind) - 1
-        more = f", and {others} more group{'s fall' if others > 1 else ' falls'} behind too"
+        more = f" (one of {len(behind)})" if len(behind) > 1 else ""
+        worst = behind.sensitivity.idxmin()
         return (
-            f"{attribute} “{worst.group}” has {worst.event_share:.0%} of the admissions but "
-            f"{worst.place_share:.0%} of the places: only {worst.sensitivity:.0%} of its "
-            f"admissions are reached{more if others else ''}."
+            f"{attribute} “{table.group[worst]}” is under-served{more}: {_against(table, worst)}."
         )
     if (ahead := table[table.gap > 0]).size:
-        best = ahead.loc[ahead.sensitivity.idxmax()]
-        return (
-            f"{attribute} “{best.group}” is better served than the rest: "
-            f"{best.sensitivity:.0%} of its admissions are reached."
-        )
+        best = ahead.sensitivity.idxmax()
+        return f"{attribute} “{table.group[best]}” is served best: {_against(table, best)}."
     compared = int((table.gap.notna() & (table.events >= FEWEST_EVENTS)).sum())
     if compared < 2:
         return f"{attribute}: there are too few admissions to compare the groups."
@@ -123,6 +117,15 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
         "the groups" if compared == len(table) else f"the {compared} groups large enough to compare"
     )
     return f"{attribute}: the share of admissions reached does not clearly differ between {among}."
+
+
+def _against(table: pd.DataFrame, row: int) -> str:
+    own = f"{table.sensitivity[row]:.0%} of its admissions are reached"
+    others = table.drop(index=row).dropna(subset="reached")
+    if not others.events.sum():
+        return own
+    where = "elsewhere" if len(others) == len(table) - 1 else "in the other groups shown"
+    return f"{own}, against {others.reached.sum() / others.events.sum():.0%} {where}"
 
 
 @dataclass(frozen=True)

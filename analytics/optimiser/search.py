@@ -1,5 +1,6 @@
 """The list whose first places hold the most expected events, by iterated swap search."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,21 @@ class Plan:
 
     rules: tuple[Rule, ...]
     value: float
+
+
+def plans_around(beam: Beam | None, slots: int, others: Iterable[int]) -> dict[int, Plan]:
+    """A full search for `slots` rules, then outwards from it to each other number."""
+    plans: dict[int, Plan] = {}
+    for count in sorted({slots, *others}, key=lambda n: abs(n - slots)):
+        if beam is None or not count:
+            plans[count] = Plan((), 0)
+        elif plans:
+            plans[count] = Search(beam, count).adapt(
+                plans[min(plans, key=lambda n: abs(n - count))]
+            )
+        else:
+            plans[count] = Search(beam, count).run()
+    return plans
 
 
 @dataclass(frozen=True, eq=False)

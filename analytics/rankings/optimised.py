@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from impactibility.analytics import bits
 from impactibility.analytics.clauses import Clause, Subgroup
@@ -13,7 +14,7 @@ from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.base import FEWEST_EVENTS
 from impactibility.analytics.optimiser.beam import FEWEST_PATIENTS, Beam
 from impactibility.analytics.optimiser.ladder import Ladder
-from impactibility.analytics.optimiser.search import Plan, Search
+from impactibility.analytics.optimiser.search import plans_around
 from impactibility.analytics.optimiser.teacher import predicted_risks
 from impactibility.analytics.optimiser.vocabulary import vocabulary
 from impactibility.analytics.rankings.base import Method, SubgroupList
@@ -60,19 +61,15 @@ class Optimised(Method):
                 "Unpin some, or allow more protocols."
             )
         clauses = self._vocabulary(cohort)
-        risks = predicted_risks(cohort, clauses)
-        beam, lists = self._beam(cohort, clauses, risks), {}
-        plans: dict[int, Plan] = {}
-        for count in sorted({self.protocols, *counts}, key=lambda n: abs(n - self.protocols)):
-            if beam is None or count == pinned:
-                plans[count] = Plan((), 0)
-            elif plans:
-                nearest = plans[min(plans, key=lambda n: abs(n - count))]
-                plans[count] = Search(beam, count - pinned).adapt(nearest)
-            else:
-                plans[count] = Search(beam, count - pinned).run()
-            found = (_tidy(clauses[number] for number in rule) for rule in plans[count].rules)
-            lists[count] = _with_risks([*self.pinned, *found], cohort, risks)
+        # The matrix products are many and small: threads gain nothing, and stall on a busy machine.
+        with threadpool_limits(1, user_api="blas"):
+            risks = predicted_risks(cohort, clauses)
+            beam = self._beam(cohort, clauses, risks)
+            plans = plans_around(beam, self.protocols - pinned, [n - pinned for n in counts])
+        lists = {}
+        for slots, plan in plans.items():
+            found = (_tidy(clauses[number] for number in rule) for rule in plan.rules)
+            lists[pinned + slots] = _with_risks([*self.pinned, *found], cohort, risks)
         if not lists[self.protocols].subgroups:
             raise NotEstimable(
                 f"No allowed subgroup of {FEWEST_PATIENTS} or more patients has a raised risk. "

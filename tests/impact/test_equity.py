@@ -48,7 +48,9 @@ def test_each_groups_figures():
         proportion_confint(20, 100, method="wilson")
     )
     assert table.gap.tolist() == [1, -1]
-    assert "“west” has 50% of the admissions but 25% of the places" in finding(table, "Area")
+    assert finding(table, "Area") == (
+        "Area “west” is under-served: 20% of its admissions are reached, against 60% elsewhere."
+    )
 
 
 def test_sixty_equal_practices_rarely_raise_an_alarm():

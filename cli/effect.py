@@ -1,0 +1,82 @@
+"""The `effect` and `rebound` commands."""
+
+from typing import Annotated
+
+import typer
+
+import impactibility
+from impactibility.cli._common import (
+    CapacityOption,
+    EventOption,
+    FileArgument,
+    Format,
+    FormatOption,
+    IdOption,
+    KeepOption,
+    MethodOption,
+    OutcomeOption,
+    print_table,
+    reading,
+    split_list,
+)
+
+_FIRST = ["group", "risk_difference", "low", "high"]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (effect, rebound):
+        app.command()(command)
+
+
+def effect(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    treated: Annotated[str, typer.Option(help="The column that says who was offered a place.")],
+    offered: Annotated[
+        str | None, typer.Option(help="Its values that mean offered, if it is not yes/no.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(help="A column of groups. [default: subgroup, if there is one]")
+    ] = None,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print the intention-to-treat effect, overall and by group."""
+    from impactibility.workspace import evaluation
+
+    table = evaluation.effect(
+        file,
+        outcome=outcome,
+        treated=treated,
+        offered=split_list(offered),
+        by=by,
+        **reading(id_column, event, keep),
+    )
+    narrow = ["treated", "comparison", "effect", "shrunk_effect", "benefit"]
+    rest = narrow if output is Format.table else list(table.columns.drop(_FIRST))
+    print_table(table[_FIRST + rest], output)
+
+
+def rebound(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    before: Annotated[str, typer.Option(help="The same admissions in the period before.")],
+    capacity: CapacityOption,
+    method: MethodOption = "published",
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print how admissions fall among the selected with no programme at all."""
+    from impactibility.workspace import impact
+
+    analysis = impactibility.analyse(
+        file, outcome=outcome, capacity=capacity, method=method, **reading(id_column, event, keep)
+    )
+    table = impact.rebound(analysis, before, outcome, exact=True)
+    claim = "This is regression to the mean if FILE is from an untreated period. It is no effect."
+    table.attrs["notes"] = [*analysis.cohort.notes, claim]
+    print_table(table, output)

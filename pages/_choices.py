@@ -1,0 +1,124 @@
+"""The Optimise page's settings: how many protocols, and which subgroups to pin or exclude."""
+
+from typing import Any
+
+from dash import Input, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.clauses import Clause, Subgroup
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.optimiser.beam import MOST_CLAUSES
+from impactibility.analytics.optimiser.vocabulary import vocabulary
+from impactibility.analytics.rankings.optimised import MOST_PROTOCOLS, Definition, Optimised
+from impactibility.components import blocks, controls
+from impactibility.pages import _impact
+from impactibility.pages._site import Site, go
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+
+def method_of(view: View) -> Optimised:
+    method = view.scenario.method
+    return method if isinstance(method, Optimised) else Optimised()
+
+
+def link_to(view: View, method: Optimised) -> str:
+    return view.link("/optimise", view.scenario.changed(method=method))
+
+
+def settings(view: View) -> Component:
+    """Each choice is a whole method, so that making one also adopts the optimised ranking."""
+    method, locked = method_of(view), not view.exact
+    counts = [(method.changed(protocols=n), str(n)) for n in range(1, MOST_PROTOCOLS + 1)]
+    kinds = [
+        (method.changed(conditions_only=False), "Conditions, age and prior use"),
+        (method.changed(conditions_only=True), "Conditions only"),
+    ]
+    adopt = blocks.link_button("Use these subgroups", link_to(view, method), primary=True)
+    return controls.controls(
+        _impact.places_box(view),
+        controls.choice("Protocols the team can run", "method", method, counts, disabled=locked),
+        controls.choice("Build subgroups from", "method", method, kinds, disabled=locked),
+        None if view.scenario.method == method else html.Div(adopt, className="ms-auto"),
+    )
+
+
+def row_links(view: View, subgroup: Subgroup, name: str, *, excludable: bool) -> Component:
+    method, clauses = method_of(view), subgroup.clauses
+    if _among(clauses, method.pinned):
+        choices = {"Unpin": _released(method, clauses)}
+    else:
+        choices = {"Pin": _with(method, "pinned", clauses)} if _has_room(method) else {}
+        choices |= {"Exclude": _with(method, "excluded", clauses)} if excludable else {}
+    links = [
+        dcc.Link(
+            [label, html.Span(f" {name}", className="visually-hidden")], href=link_to(view, to)
+        )
+        for label, to in choices.items()
+    ]
+    return html.Span(links, className="row-links")
+
+
+def choices_card(view: View) -> Component:
+    method, cohort = method_of(view), view.analysis.cohort
+    made = [
+        html.Li(
+            [
+                f"{label}: {Subgroup(clauses=clauses, risk=0).describe(cohort.labels)}. ",
+                dcc.Link("Undo", href=link_to(view, _released(method, clauses))),
+            ]
+        )
+        for label, listed in (("Pinned", method.pinned), ("Excluded", method.excluded))
+        for clauses in listed
+    ]
+    clauses = view.analysis.cached(
+        "vocabulary", lambda: vocabulary(cohort, conditions_only=False) if cohort.outcome else []
+    )
+    options = [{"value": c.model_dump_json(), "label": c.describe(cohort.labels)} for c in clauses]
+    picker = dcc.Dropdown(options, id="own-clauses", multi=True, placeholder="Choose up to three")
+    return blocks.card(
+        "Pin or exclude a subgroup",
+        html.Ul(made) if made else None,
+        controls.controls(
+            html.Div(controls.field("Patients who have all of", picker), className="clause-picker"),
+            blocks.button("Pin", "own-pin", symbol="pin-angle"),
+            blocks.button("Exclude", "own-exclude", symbol="slash-circle"),
+        ),
+        reading="A pinned subgroup is served first. An excluded one is not offered again, nor any "
+        "narrower version of it, though its patients may qualify through another.",
+    )
+
+
+def _has_room(method: Optimised) -> bool:
+    return len(method.pinned) < method.protocols
+
+
+def _among(clauses: Definition, definitions: tuple[Definition, ...]) -> bool:
+    return set(clauses) in map(set, definitions)
+
+
+def _released(method: Optimised, clauses: Definition) -> Optimised:
+    return method.changed(
+        pinned=[each for each in method.pinned if set(each) != set(clauses)],
+        excluded=[each for each in method.excluded if set(each) != set(clauses)],
+    )
+
+
+def _with(method: Optimised, field: str, clauses: Definition) -> Optimised:
+    method = _released(method, clauses)
+    return method.changed(**{field: [*getattr(method, field), clauses]})
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("own-pin", "n_clicks"),
+        Input("own-exclude", "n_clicks"),
+        State("own-clauses", "value"),
+        role=Role.ANALYST,
+    )
+    def choose(view: View, _pin: int, _exclude: int, chosen: Any) -> None:
+        if not 1 <= len(chosen or ()) <= MOST_CLAUSES:
+            raise InputError(f"Choose from 1 to {MOST_CLAUSES} things that the patients have.")
+        field = "pinned" if ctx.triggered_id == "own-pin" else "excluded"
+        clauses = tuple(Clause.model_validate_json(str(each)) for each in chosen)
+        go(link_to(view, _with(method_of(view), field, clauses)))

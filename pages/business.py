@@ -1,0 +1,222 @@
+"""The business case: what the places would avoid, cost and save, on stated assumptions."""
+
+from typing import Any
+
+import pandas as pd
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.business import (
+    Assumptions,
+    BusinessCase,
+    best_capacity,
+    swings,
+    verdict,
+)
+from impactibility.analytics.rankings.optimised import Optimised
+from impactibility.components import blocks, controls, findings, text
+from impactibility.components.blocks import Heading
+from impactibility.components.business import saving_chart, swing_chart
+from impactibility.components.impact import no_effect
+from impactibility.pages import _impact, _shared
+from impactibility.pages._site import Page, Site
+from impactibility.workspace import impact
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import View
+
+_MOST_BOXES = 16
+
+
+def render(view: View) -> list[Any]:
+    analysis = view.analysis
+    case, curve = (
+        impact.business_case(analysis),
+        impact.prospect(analysis).curve(view.scenario.costs),
+    )
+    warning = findings.chance_warning(analysis.held_out)
+    return [
+        blocks.answer(verdict(case).removesuffix("."), no_effect(case)),
+        blocks.notice(warning, "warning") if warning else None,
+        _assumptions(view, case),
+        _figures(case),
+        blocks.side_by_side(_capacity(view, case, curve), _swings(case), wide_first=True),
+        _cases(case),
+        _by_subgroup(view),
+        _method(view),
+    ]
+
+
+def _assumptions(view: View, case: BusinessCase) -> Component:
+    costs = view.scenario.costs
+
+    def box(label: str, name: str, **more: Any) -> Component:
+        hint = "Default assumption" if name in costs.placeholders else "\N{NO-BREAK SPACE}"
+        return controls.number(label, f"costs.{name}", getattr(costs, name), hint=hint, **more)
+
+    capacity, unit = view.scenario.capacity, costs.currency
+    budget = capacity.amount if capacity.unit == "budget" else round(case.cost, 2)
+    return blocks.card(
+        "Assumptions",
+        controls.controls(
+            box("Cost per enrollee", "cost_per_enrollee", unit=unit),
+            box("Cost per admission", "cost_per_admission", unit=unit),
+            box("Uptake", "uptake", percent=True),
+            box("Effect: admissions prevented", "effect", percent=True, disabled=costs.measured),
+            box("Give or take", "effect_margin", percent=True, disabled=costs.measured),
+        ),
+        controls.controls(
+            _impact.places_box(view),
+            controls.number("Or a budget", "capacity", budget, template="budget:{}", unit=unit),
+            controls.words("Currency", "costs.currency", costs.currency),
+            _shared.ranking_choice(view),
+        ),
+        reading=_basis(view),
+    )
+
+
+def _basis(view: View) -> Any:
+    costs = view.scenario.costs
+    if not costs.measured:
+        own = " The defaults are placeholders: put in your own." if costs.placeholders else ""
+        return f"The data show who is at risk, not what a programme would do for them.{own}"
+    kept = {name: getattr(costs, name) for name in ("currency", "uptake")}
+    prices = {name: getattr(costs, name) for name in ("cost_per_enrollee", "cost_per_admission")}
+    back = view.link("/business", view.scenario.changed(costs=Assumptions(**kept, **prices)))
+    return [
+        "The effect was measured among all who were offered a place, so uptake now changes only "
+        "the cost. ",
+        dcc.Link("Go back to an assumed effect", href=back),
+    ]
+
+
+def _figures(case: BusinessCase) -> Component:
+    avoided, net, money = case.avoided, case.net_saving, case.assumptions.money
+    each, even = case.number_to_enrol, case.break_even_effect
+    return blocks.stats(
+        blocks.stat(
+            "Admissions avoided",
+            text.measure(avoided.value),
+            f"Range {text.span(avoided.low, avoided.high, text.count)}",
+        ),
+        blocks.stat(
+            "Number needed to enrol",
+            text.NOTHING if each is None else text.measure(each),
+            "None is avoided" if each is None else "Places for each one avoided",
+        ),
+        blocks.stat("Net saving", money(net.value), f"{money(net.low)} to {money(net.high)}"),
+        blocks.stat("With no effect", money(-case.cost), "The whole cost is lost"),
+        blocks.stat(
+            "Effect to break even",
+            "Over 100%" if even is None else text.percent(even),
+            "Among all offered" if case.assumptions.measured else "Among those taking part",
+        ),
+    )
+
+
+def _capacity(view: View, case: BusinessCase, curve: pd.DataFrame) -> Component:
+    best, action = best_capacity(curve), None
+    if best.net_saving <= max(case.net_saving.value, 0):
+        reading = "No other number of places would save more."
+        if case.net_saving.value <= 0:
+            reading = "No number of places would pay for itself on these assumptions."
+    else:
+        places = int(best.places)
+        saving = case.assumptions.money(best.net_saving)
+        reading = f"With this ranking, {text.plural(places, 'place')} would save most: {saving}."
+        there = view.link("/business", view.scenario.with_setting("capacity", str(places)))
+        action = blocks.link_button(f"Use {text.plural(places, 'place')}", there)
+    if isinstance(view.analysis.method, Optimised):
+        reading += " The subgroups are optimised afresh when the places change, so look again then."
+    return blocks.card(
+        "The best capacity", saving_chart(curve, case), reading=reading, actions=action
+    )
+
+
+def _swings(case: BusinessCase) -> Component:
+    table = swings(case)
+    return blocks.card(
+        "What the saving depends on",
+        swing_chart(table, case),
+        reading=f"Each input is moved alone. {table['input'].iloc[0]} matters most.",
+    )
+
+
+def _cases(case: BusinessCase) -> Component:
+    costs, avoided = case.assumptions, case.avoided
+    named = "As measured" if costs.measured else "As assumed"
+    counts = {
+        "No effect": 0,
+        "Low end": avoided.low,
+        named: avoided.value,
+        "High end": avoided.high,
+    }
+    rows = pd.DataFrame({"case": list(counts), "avoided": list(counts.values()), "cost": case.cost})
+    rows = rows.assign(gross=rows.avoided * costs.cost_per_admission).round({"gross": 0, "cost": 0})
+    headings = [
+        Heading("case", "Case"),
+        Heading("avoided", "Admissions avoided", text.measure),
+        Heading("gross", "Saved on admissions", costs.price),
+        Heading("cost", "Cost of the programme", costs.price),
+        Heading("net", "Net saving", costs.price),
+    ]
+    return blocks.card(
+        "From no effect to the high end",
+        blocks.table(rows.assign(net=rows.gross - rows.cost), headings, label="Cases"),
+        reading=f"With no programme, about {text.count(case.reached.value)} of these "
+        f"{text.plural(case.places, 'patient')} would be admitted.",
+    )
+
+
+def _by_subgroup(view: View) -> Component:
+    analysis, costs = view.analysis, view.scenario.costs
+    title = "Effect by subgroup"
+    if not analysis.method.by_subgroup:
+        why = "This ranking orders patients one by one, so the overall effect applies to them all."
+        return blocks.folded(title, why)
+    listed, own = analysis.subgroup_list, dict(costs.subgroup_effects)
+    names = dict(zip(listed.codes(), listed.names(analysis.cohort), strict=True))
+    codes = impact.prospect(analysis).codes[:_MOST_BOXES]
+    if costs.measured:
+        found = [f"{names[code]}: {text.percent(own[code])}" for code in codes if code in own]
+        measured = html.Ul(list(map(html.Li, found))) if found else None
+        return blocks.folded(title, measured, "Any other subgroup has the overall effect.")
+    form = _impact.figure_form(
+        "effects",
+        {code: names[code] for code in codes},
+        {code: round(100 * effect, 8) for code, effect in own.items()},
+        usual=f"{100 * costs.effect:g}",
+        unit="%",
+    )
+    return blocks.folded(
+        title, "Leave a box empty for the overall effect.", *form, start_open=bool(own)
+    )
+
+
+def _method(view: View) -> Component:
+    kept = impact.prospect(view.analysis).kept
+    return blocks.folded(
+        "How the business case is worked out",
+        "Admissions avoided are the admissions that the places are expected to reach on new "
+        "patients, times uptake, times the effect. Only those who take part cost anything. Each "
+        "patient counts for one admission at most, over one outcome period, and better health is "
+        "given no price.",
+        "The range joins the 95% interval of the admissions reached with the give or take on the "
+        "effect. In the sensitivity chart, costs and uptake move by a quarter.",
+        f"Places are shared between groups, which keeps {text.percent(kept)} of the admissions "
+        "that one queue would reach. That share is applied at every capacity."
+        if view.scenario.allocation.by
+        else None,
+    )
+
+
+def _with_effects(scenario: Scenario, percents: _impact.Pairs) -> Scenario:
+    effects = [(code, round(percent / 100, 10)) for code, percent in percents]
+    return scenario.with_setting("costs.subgroup_effects", effects)
+
+
+def register(site: Site) -> None:
+    _impact.serve_figure_form(site, "effects", _with_effects, role=Role.VIEWER)
+
+
+PAGE = Page("/business", "Business case", "Decide", Role.VIEWER, render, order=40)

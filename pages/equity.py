@@ -1,0 +1,218 @@
+"""Equity: who the cut-off serves, and what sharing the places out differently would cost."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.allocation import RULE_WORDS
+from impactibility.analytics.equity import finding
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.groups import groups_of
+from impactibility.analytics.rankings.published import Published
+from impactibility.components import blocks, controls, text
+from impactibility.components.equity import measure_chart, share_chart
+from impactibility.components.grid import GridColumn, grid
+from impactibility.pages import _impact, _shared
+from impactibility.pages._grids import Rows, serve_grid
+from impactibility.pages._site import Page, Site
+from impactibility.workspace import impact
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import View
+
+_CHARTED = 12
+_MOST_WEIGHTS = 60
+_GRID = (
+    GridColumn("group", "Group", width=190),
+    GridColumn("patients", "Patients", "count", 110),
+    GridColumn("events", "Events", "count", 100),
+    GridColumn("enrolled", "Places", "count", 100),
+    GridColumn("event_share", "Share of events", "percent", 110),
+    GridColumn("place_share", "Share of places", "percent", 110),
+    GridColumn("sensitivity_text", "Events reached (sensitivity)", width=160, late=True),
+    GridColumn("ppv_text", "Enrolled with an event (PPV)", width=160, late=True),
+    GridColumn("calibration_text", "Observed ÷ predicted", width=160, late=True),
+)
+
+
+def render(asked: View) -> list[Any]:
+    view = _impact.at_approved_cut_off(asked)
+    if not _choices(view):
+        wanted = "Add a column such as deprivation, ethnicity, sex, age or practice to the data."
+        return [
+            blocks.answer("There are no groups to compare"),
+            blocks.empty("No attributes", wanted),
+        ]
+    by = _attribute(view)
+    chooser = controls.controls(
+        controls.choice("Compare by", "?by", by, _choices(view)),
+        _impact.places_box(view) if view.exact else None,
+        _shared.ranking_choice(asked),
+    )
+    answer, *rest = _impact.around(chooser, lambda: _findings(view, by), otherwise="No comparison")
+    sharing = blocks.card("Share the places out", *_allocation(view))
+    return [answer, _impact.cut_off_notice(asked, view), *rest[:3], sharing, *rest[3:]]
+
+
+def _choices(view: View) -> dict[str, str]:
+    cohort = view.analysis.cohort
+    return {name: cohort.labels[name] for name in impact.attributes(cohort, conditions=view.exact)}
+
+
+def _attribute(view: View) -> str:
+    choices = _choices(view)
+    wanted = (view.options.get("by"), view.scenario.allocation.by, *choices)
+    if (name := next((name for name in wanted if name in choices), None)) is None:
+        raise NotEstimable("There are no groups to compare.")
+    return name
+
+
+def _findings(view: View, by: str) -> list[Any]:
+    analysis = view.analysis
+    table, label = impact.equity(analysis, by, exact=view.exact), analysis.cohort.labels[by]
+    shown = _widest_gaps(table)
+    some = f" These are the {_CHARTED} of {text.count(len(table))} groups with the widest gaps."
+    hidden = "" if view.exact else f" {disclosure.EXPLANATION}"
+    return [
+        blocks.answer(
+            finding(table, label).removesuffix("."),
+            "Observed in this cohort, on which the ranking was fitted. A group that reaches care "
+            f"less easily has fewer recorded events, so equal figures can hide unmet need.{hidden}",
+        ),
+        blocks.card(
+            "Places against need",
+            share_chart(shown),
+            reading="Where the lower bar is shorter, a group gets fewer of the places than it has of "
+            f"the events.{some if len(shown) < len(table) else ''}",
+        ),
+        _measures(view, table, shown),
+        blocks.card(
+            "Every group",
+            grid("equity", _GRID, rows=len(table), search="Find a group"),
+            blocks.note(
+                f"Brackets hold 95% intervals. In exports: {disclosure.EXPLANATION.lower()}"
+            ),
+        ),
+    ]
+
+
+def _widest_gaps(table: pd.DataFrame) -> pd.DataFrame:
+    """Groups with a clear gap come before all others."""
+    gaps = table.gap.abs() + (table.place_share - table.event_share).abs()
+    return table.loc[gaps.fillna(-1).nlargest(_CHARTED).index.sort_values()]
+
+
+def _measures(view: View, table: pd.DataFrame, shown: pd.DataFrame) -> Component:
+    known = table[table.reached.notna()]
+    with np.errstate(invalid="ignore"):
+        overall = np.divide(known.reached.sum(), [known.events.sum(), known.enrolled.sum()])
+    calibration = blocks.notice("This score is not a probability, so it has no calibration.")
+    if table.calibration.notna().any() or table.events.isna().all():
+        calibration = measure_chart(shown, "calibration", "Observed ÷ predicted events", fair=1)
+    published = isinstance(view.analysis.method, Published)
+    return blocks.side_by_side(
+        blocks.card(
+            "Events reached",
+            measure_chart(shown, "sensitivity", "Sensitivity", fair=overall[0]),
+            reading="Orange marks a gap too wide for chance. Lines are 95% intervals.",
+        ),
+        blocks.card(
+            "Enrolled who have an event",
+            measure_chart(shown, "ppv", "PPV", fair=overall[1]),
+            reading="A high figure means that the group must be sicker to get a place.",
+        ),
+        blocks.card(
+            "Calibration",
+            calibration,
+            reading="Over 1, the group's risk is understated."
+            + " The published score overstates most risks." * published,
+        ),
+    )
+
+
+def _allocation(view: View) -> list[Any]:
+    allocation, locked = view.scenario.allocation, not view.exact
+    columns = [(None, "Nothing: one queue"), *_choices(view).items()]
+    rules = {rule: words.capitalize() for rule, words in RULE_WORDS.items()}
+    chooser = controls.controls(
+        controls.choice("Allocate by", "allocation.by", allocation.by, columns, disabled=locked),
+        allocation.by
+        and controls.choice("Rule", "allocation.rule", allocation.rule, rules, disabled=locked),
+    )
+    if not allocation.by:
+        why = "Places now go to the highest risks, wherever they are. Give each area or group its "
+        return [blocks.note(f"{why}own share, and see what that costs."), chooser]
+    weighted = allocation.rule == "weighted" and view.exact
+    return [
+        chooser,
+        blocks.attempt(lambda: _weights(view)) if weighted else None,
+        blocks.attempt(lambda: _cost(view)),
+    ]
+
+
+def _weights(view: View) -> Component:
+    allocation = view.scenario.allocation
+    names = groups_of(view.analysis.cohort, allocation.by or "").categories
+    if len(names) > _MOST_WEIGHTS:
+        raise NotEstimable(f"Weights can be set for {_MOST_WEIGHTS} groups at most.")
+    form = _impact.figure_form(
+        "weights", {name: name for name in names}, dict(allocation.weights), usual="1", unit="×"
+    )
+    explained = "A weight of 2 gives a group twice the places for each of its patients."
+    return blocks.folded("Weights", explained, *form, start_open=True)
+
+
+def _cost(view: View) -> Component:
+    cost = impact.cost_of_allocation(view.analysis, exact=view.exact)
+    if cost.discloses and not view.exact:
+        return blocks.note(f"The change is too small to show. {disclosure.EXPLANATION}")
+
+    def points(share: float) -> str:
+        return text.number(100 * share, 1)
+
+    interval = f"95% interval {text.span(cost.loss.low, cost.loss.high, points)}"
+    return blocks.stats(
+        blocks.stat("Reached by one queue", text.exact_percent(cost.unallocated), "Of all events"),
+        blocks.stat("Reached when shared out", text.exact_percent(cost.allocated), "Of all events"),
+        blocks.stat("Cost in sensitivity", f"{points(cost.loss.value)} points", interval),
+        blocks.stat("Places moved", text.count(cost.moved), "To other patients"),
+    )
+
+
+def _rows(asked: View, *, exact: bool) -> pd.DataFrame:
+    view = _impact.at_approved_cut_off(asked)
+    return impact.equity(view.analysis, _attribute(view), exact=exact)
+
+
+def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
+    shows = {"sensitivity": text.percent, "ppv": text.percent, "calibration": text.number}
+    texts = {
+        f"{name}_text": [
+            text.NOTHING if pd.isna(value) else f"{show(value)} ({text.span(low, high, show)})"
+            for value, low, high in rows[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        ]
+        for name, show in shows.items()
+    }
+    return rows.assign(**texts)
+
+
+def _with_weights(scenario: Scenario, weights: _impact.Pairs) -> Scenario:
+    return scenario.with_setting("allocation.weights", weights)
+
+
+def register(site: Site) -> None:
+    _impact.serve_figure_form(site, "weights", _with_weights, role=Role.ANALYST)
+    serve_grid(
+        site,
+        "equity",
+        lambda view: Rows(_rows(view, exact=view.exact), _GRID, _with_intervals),
+        to_export=lambda view: Rows(_rows(view, exact=False), _GRID),
+        role=Role.VIEWER,
+        noun="group",
+    )
+
+
+PAGE = Page("/equity", "Equity", "Decide", Role.VIEWER, render, order=50)

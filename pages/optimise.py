@@ -1,0 +1,170 @@
+"""Optimised subgroups for this capacity, beside the published method's."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.names import who_will_have
+from impactibility.analytics.protocols import protocol_curve
+from impactibility.analytics.rankings.logistic import Logistic
+from impactibility.analytics.rankings.optimised import Optimised
+from impactibility.analytics.rankings.published import Published
+from impactibility.components import blocks, findings, text
+from impactibility.components.blocks import Heading
+from impactibility.components.protocols import protocol_chart
+from impactibility.pages import _choices, _impact, _shared
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+_PUBLISHED, _INDIVIDUAL = "Published method", "Individual model"
+_PINNED = (
+    "The held-out figures repeat the search, but not your choice of what to pin. If you pinned a "
+    "subgroup because of its risk in this cohort, they are somewhat too high."
+)
+
+
+def render(view: View) -> list[Any]:
+    found = _impact.around(
+        _choices.settings(view), lambda: _findings(view), otherwise="No subgroups"
+    )
+    return [*found, _choices.choices_card(view) if view.exact else None, _method()]
+
+
+def _findings(view: View) -> list[Any]:
+    method = _choices.method_of(view)
+    ours = view.analysis if view.scenario.method == method else view.analysis.using(method)
+    rivals, warning = _rivals(view), findings.chance_warning(ours.held_out)
+    published = rivals.get(_PUBLISHED)
+    return [
+        _answer(ours, published),
+        blocks.notice(warning, "warning") if warning else None,
+        blocks.notice(_PINNED) if method.pinned else None,
+        _figures(ours, rivals),
+        blocks.side_by_side(
+            _list(view, ours, "Optimised subgroups"),
+            published and _list(view, published, _PUBLISHED),
+        ),
+        _protocols(ours, rivals),
+    ]
+
+
+def _rivals(view: View) -> dict[str, Analysis]:
+    """Those that can be estimated on this cohort."""
+    own, rivals = view.scenario.method, {}
+    methods = {
+        _PUBLISHED: own if isinstance(own, Published) else Published(),
+        _INDIVIDUAL: Logistic(),
+    }
+    for name, method in methods.items():
+        with suppress(InputError):
+            if (rival := view.analysis.using(method)).held_out:
+                rivals[name] = rival
+    return rivals
+
+
+def _answer(ours: Analysis, published: Analysis | None) -> Component:
+    count, reach = len(ours.subgroup_list.subgroups), text.percent(ours.expected.sensitivity)
+    versus = published and (
+        f"The published method reaches {text.percent(published.expected.sensitivity)} with the "
+        "same places. "
+    )
+    return blocks.answer(
+        f"{text.plural(ours.places, 'place')} in {text.plural(count, 'subgroup')} reach about "
+        f"{reach} of the patients {who_will_have(ours.outcome_name)}",
+        f"{versus or ''}That is what to expect on new patients: the whole search is repeated on "
+        "part of the cohort and tested on the rest.",
+    )
+
+
+def _figures(ours: Analysis, rivals: dict[str, Analysis]) -> Component:
+    def reach(name: str, analysis: Analysis) -> Component:
+        value, interval = findings.with_interval(analysis.expected, "sensitivity")
+        return blocks.stat(name, value, f"95% interval {interval}")
+
+    chance = ours.places / ours.cohort.size
+    return blocks.stats(
+        reach("Optimised subgroups", ours),
+        *(reach(name, rival) for name, rival in rivals.items()),
+        blocks.stat("A lottery", text.percent(chance), "Of the events, by chance alone"),
+    )
+
+
+def _list(view: View, analysis: Analysis, title: str) -> Component:
+    listed, bands = analysis.subgroup_list, analysis.bands(exact=view.exact)
+    is_ours = isinstance(analysis.method, Optimised)
+    rows = []
+    for band, fit in zip(bands, analysis.filled(bands, analysis.places)[0].tolist(), strict=True):
+        first = band.positions[0]
+        alone = listed.subgroups[first : first + 1] if len(band.positions) == 1 else ()
+        links = [
+            _choices.row_links(view, each, band.name, excludable=is_ours)
+            for each in alone
+            if view.exact
+        ]
+        name = [_shared.subgroup_name(analysis, first, band.name)]
+        if fit or (is_ours and alone):
+            rows.append((name, findings.band_status(band, fit), band.events / band.patients, links))
+    headings = [
+        Heading("name", "Subgroup"),
+        Heading("places", "Places", str),
+        Heading("risk", "Observed risk", text.percent),
+        *([Heading("links", "Change")] if view.exact else []),
+    ]
+    table = pd.DataFrame(rows, columns=["name", "places", "risk", "links"])
+    return blocks.card(
+        title,
+        blocks.table(table, headings, label=title),
+        None
+        if view.exact
+        else blocks.note(f"{disclosure.EXPLANATION} Small subgroups are merged."),
+        reading="A patient counts in their first subgroup only."
+        + " Risks observed where the search looked run high." * is_ours,
+    )
+
+
+def _protocols(ours: Analysis, rivals: dict[str, Analysis]) -> Component:
+    method = ours.method
+    assert isinstance(method, Optimised)
+    curve = ours.cached("protocols", lambda: protocol_curve(ours.cohort, method), method)
+    marks = {
+        name: float(rival.held_out.sensitivity(method.share)[0]) for name, rival in rivals.items()
+    }
+    gains = curve.reach - method.share
+    if not ours.held_out.beats_chance or gains.max() <= 0:
+        reading = "No number of protocols clearly beats chance."
+    else:
+        enough = curve.protocols[(gains >= 0.9 * gains.max()).idxmax()]
+        reading = f"With {text.plural(enough, 'protocol')}, nine tenths of the best gain is had."
+    return blocks.card(
+        "What each further protocol adds",
+        protocol_chart(curve, chosen=method.protocols, marks={"Lottery": method.share, **marks}),
+        reading=f"{reading} Each bar is a new list for {text.percent(method.share)} of the cohort, "
+        "tested on held-out patients, with the points that it adds to the one before.",
+    )
+
+
+def _method() -> Component:
+    return blocks.folded(
+        "How the subgroups are found",
+        "A regression first estimates each patient's risk, drawing weak effects towards zero. A "
+        "search then swaps subgroups in and out, for the list whose places hold the most expected "
+        "events. Each subgroup has up to three clauses, and thresholds are round numbers.",
+        "The list is made for its capacity: change the places and it may change. Several lists are "
+        "often nearly as good, so exclude any subgroup that makes no clinical sense and see what "
+        "that costs.",
+        "The individual model is a logistic regression on the same predictors. It ranks patients "
+        "one by one, so it gives no groups to write protocols for.",
+    )
+
+
+def register(site: Site) -> None:
+    _choices.register(site)
+
+
+PAGE = Page("/optimise", "Optimise", "Decide", Role.VIEWER, render, order=30)
