@@ -51,11 +51,10 @@ def burdens(medicines: pd.Series, drugs: Mapping[str, Drug]) -> tuple[pd.DataFra
 def _drivers(found: pd.DataFrame, lists: int) -> pd.Categorical:
     ranked = found[found["burden"] > 0].sort_values(["burden", "name"], ascending=[False, True])
     figures, distinct = pd.factorize(ranked["burden"])
-    said = (
-        ranked["name"].to_numpy(object) + np.array([f" {b:.2g}" for b in distinct], object)[figures]
-    )
+    amounts = np.array([f" {round(burden, 3):g}" for burden in distinct], dtype=object)
+    said = ranked["name"].to_numpy(object) + amounts[figures]
     place, owner = ranked.groupby("list").cumcount().to_numpy(), ranked["list"].to_numpy()
     text = np.full(lists, "", dtype=object)
     for number in range(_MOST_DRIVERS):
         text[owner[place == number]] += (", " if number else "") + said[place == number]
-    return pd.Categorical(np.where(text == "", None, text))
+    return pd.Categorical(pd.Series(text).mask(text == ""))

@@ -47,13 +47,12 @@ class Predictor(Value):
 
     def typical_of(self, cohort: Cohort) -> "Predictor":
         """With this cohort's mean as the typical value, or its commoner answer to a yes/no."""
-        known, unknown = self._convert(cohort.column(self.column))
+        values = cohort.column(self.column)
+        known, unknown = self._convert(values)
         if self.levels or unknown.all():
             return self
         mean = float((known[~unknown] if unknown.any() else known).mean())
-        yes_no = (
-            self.cap == 1 or cohort.table.frame[cohort.table.find(self.column)].dtype.kind == "b"
-        )
+        yes_no = self.cap == 1 or values.dtype.kind == "b"
         return self.changed(typical=round(mean) if yes_no else mean)
 
     def allowing_for(self, cohort: Cohort) -> "Predictor":

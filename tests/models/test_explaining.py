@@ -18,7 +18,7 @@ from support import cohort_of, shared
 
 
 def planted(size=4000, noise=8, effect=1.0):
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(0)
     frame = pd.DataFrame({f"noise_{n}": rng.normal(size=size) for n in range(noise)})
     frame["age"], frame["copd"] = rng.normal(size=size), rng.random(size) < 0.3
     frame["ward"] = rng.choice(list("ABC"), size)

@@ -1,0 +1,144 @@
+"""Each drug's fall burden, from the user's table of side effects or their copy of SIDER."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models.burden import Drug, plain_code
+from impactibility.records import cells
+from impactibility.records.headers import match_name
+from impactibility.records.raw import RawTable, read_raw
+
+MOST_CODES = 10_000
+# The falls study names no list. This one is model-labelled: MedDRA terms and everyday spellings.
+FALL_EFFECTS = (
+    "ataxia",
+    "balance disorder",
+    "blurred vision",
+    "confusion",
+    "confusional state",
+    "coordination abnormal",
+    "dizziness",
+    "dizziness postural",
+    "drowsiness",
+    "fainting",
+    "fall",
+    "gait disturbance",
+    "gait instability",
+    "hypotension",
+    "lethargy",
+    "muscle weakness",
+    "muscular weakness",
+    "orthostatic hypotension",
+    "postural hypotension",
+    "sedation",
+    "somnolence",
+    "syncope",
+    "unsteady gait",
+    "vertigo",
+    "vision blurred",
+)
+_COLUMNS = {
+    "code": ("code", "drug_code", "atc", "atc_code", "atc_codes", "bnf_code", "ndc", "drug"),
+    "name": ("name", "drug_name", "drug"),
+    "effect": ("effect", "side_effect", "adverse_effect"),
+    "frequency": ("frequency", "freq", "rate"),
+}
+# SIDER's files have no header.
+_SIDER = {
+    "meddra_freq": "id stereo label placebo stated lower upper level concept effect",
+    "drug_atc": "id code",
+    "drug_names": "id name",
+}
+
+
+@dataclass(frozen=True)
+class DrugEffects:
+    drugs: dict[str, Drug]
+    notes: tuple[str, ...]
+
+
+def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> DrugEffects:
+    """`path` is a table of code, effect and frequency, or a folder of SIDER's files.
+
+    A drug's burden is the sum, over `effects`, of the median frequency given for each.
+    """
+    rows = _sider(path) if path.is_dir() else _table(read_raw(path))
+    rows["effect"] = rows.effect.str.lower().str.split().str.join(" ")
+    counted = rows.effect.isin([effect.lower() for effect in effects or FALL_EFFECTS])
+    usable = rows[counted].dropna(subset="frequency")
+    if usable.empty:
+        raise InputError(
+            f"'{path.name}' gives no frequency for any effect that counts towards falls, such as "
+            f"{', '.join((effects or FALL_EFFECTS)[:3])}."
+        )
+    burden = usable.groupby(["name", "effect"]).frequency.median().groupby("name").sum()
+    coded = rows[["code", "name"]].drop_duplicates()
+    coded = coded.assign(code=coded.code.str.split(r"[|;]")).explode("code")
+    coded = coded.assign(code=plain_code(coded.code), burden=coded.name.map(burden).fillna(0))
+    # Salts and isomers of one drug can share a code. The higher burden stands.
+    coded = coded.sort_values(["code", "burden", "name"]).drop_duplicates("code", keep="last")
+    if len(coded) > MOST_CODES:
+        raise InputError(f"'{path.name}' has {len(coded):,} codes. The limit is {MOST_CODES:,}.")
+    drugs = {r.code: Drug(name=r.name, burden=round(r.burden, 6)) for r in coded.itertuples()}
+    notes = [f"{len(drugs):,} drug codes. Effects counted: {', '.join(sorted({*usable.effect}))}."]
+    if others := sorted({*rows.effect[~counted].dropna()}):
+        notes.append(
+            f"Other effects, not counted: {len(others):,}, such as {', '.join(others[:3])}."
+        )
+    if blank := counted.sum() - len(usable):
+        notes.append(f"Rows with no frequency, which add nothing: {blank:,}.")
+    return DrugEffects(drugs, tuple(notes))
+
+
+def _table(raw: RawTable) -> pd.DataFrame:
+    found = {
+        role: next(filter(None, (match_name(name, raw.columns) for name in names)), None)
+        for role, names in _COLUMNS.items()
+    }
+    found["name"] = found["name"] or found["code"]
+    for role in (role for role, name in found.items() if name is None):
+        raise InputError(
+            f"'{raw.name}' has no '{role}' column. It needs code, effect and frequency, and may "
+            "have name. For SIDER, give its folder or a zip of it."
+        )
+    given = {role: raw.column(str(name)) for role, name in found.items()}
+    frequency = cells.numbers(given.pop("frequency"))
+    for row, value in frequency[(frequency < 0) | (frequency > 1)].head(1).items():
+        raise InputError(
+            f"'{raw.name}' has a frequency of {value:g} in data row {row + 1:,}. Write a fraction "
+            "(0.1) or a percentage with its sign (10%)."
+        )
+    rows = pd.DataFrame({role: cells.text(values) for role, values in given.items()})
+    return rows.assign(name=rows.name.fillna(rows.code), frequency=frequency).dropna(subset="code")
+
+
+def _sider(folder: Path) -> pd.DataFrame:
+    rates, codes, names = (_sider_file(folder, stem) for stem in _SIDER)
+    rates = rates[(rates.level == "PT") & rates.placebo.isna()]
+    lower, upper = cells.numbers(rates.lower), cells.numbers(rates.upper)
+    # A word such as "common" spans 1% to 100%, so its lower bound is used, and only as a last resort.
+    stated = rates.stated.str.contains(r"\d")
+    rates = rates.assign(frequency=lower.mask(stated, (lower + upper) / 2))
+    rates = rates[stated | ~stated.groupby([rates.id, rates.effect]).transform("any")]
+    rows = rates.merge(codes.groupby("id").code.agg("|".join), on="id").merge(names, how="left")
+    return rows.assign(name=rows.name.fillna(rows.id))
+
+
+def _sider_file(folder: Path, stem: str) -> pd.DataFrame:
+    named = re.compile(rf"{stem}\.tsv(\.gz)?", re.IGNORECASE).fullmatch
+    if not (path := next((p for p in sorted(folder.rglob("*")) if named(p.name)), None)):
+        raise InputError(
+            f"SIDER's {stem}.tsv is missing. Give {'.tsv, '.join(_SIDER)}.tsv together."
+        )
+    try:
+        frame = pd.read_csv(path, sep="\t", header=None, dtype=str, quoting=3)
+        return frame.set_axis(_SIDER[stem].split(), axis="columns")
+    except (ValueError, OSError, EOFError):
+        raise InputError(
+            f"'{path.name}' is not as SIDER publishes it. Download it again."
+        ) from None
