@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.models.burden import Drug, plain_code
 from impactibility.records import cells
+from impactibility.records.archives import unpack
 from impactibility.records.headers import match_name
 from impactibility.records.raw import RawTable, read_raw
+from impactibility.records.study import Study
+from impactibility.records.variables import Burden
 
 MOST_CODES = 10_000
 # The falls study names no list. This one is model-labelled: MedDRA terms and everyday spellings.
@@ -61,13 +65,23 @@ class DrugEffects:
     drugs: dict[str, Drug]
     notes: tuple[str, ...]
 
+    def into(self, study: Study) -> Study:
+        """The study with these drugs in place of those that its burden was worked out from."""
+        if not any(isinstance(variable, Burden) for variable in study.variables):
+            raise InputError(f"The study '{study.name}' has no medication burden. Use 'falls'.")
+        variables = (
+            variable.changed(drugs=self.drugs) if isinstance(variable, Burden) else variable
+            for variable in study.variables
+        )
+        return study.changed(variables=tuple(variables))
+
 
 def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> DrugEffects:
-    """`path` is a table of code, effect and frequency, or a folder of SIDER's files.
+    """`path` is a table of code, effect and frequency, or a folder or zip of SIDER's files.
 
     A drug's burden is the sum, over `effects`, of the median frequency given for each.
     """
-    rows = _sider(path) if path.is_dir() else _table(read_raw(path))
+    rows = _rows(path)
     rows["effect"] = rows.effect.str.lower().str.split().str.join(" ")
     counted = rows.effect.isin([effect.lower() for effect in effects or FALL_EFFECTS])
     usable = rows[counted].dropna(subset="frequency")
@@ -87,12 +101,18 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
     drugs = {r.code: Drug(name=r.name, burden=round(r.burden, 6)) for r in coded.itertuples()}
     notes = [f"{len(drugs):,} drug codes. Effects counted: {', '.join(sorted({*usable.effect}))}."]
     if others := sorted({*rows.effect[~counted].dropna()}):
-        notes.append(
-            f"Other effects, not counted: {len(others):,}, such as {', '.join(others[:3])}."
-        )
+        notes.append(f"Effects not counted: {len(others):,}, such as {', '.join(others[:3])}.")
     if blank := counted.sum() - len(usable):
         notes.append(f"Rows with no frequency, which add nothing: {blank:,}.")
     return DrugEffects(drugs, tuple(notes))
+
+
+def _rows(path: Path) -> pd.DataFrame:
+    if path.suffix.lower() == ".zip":
+        with TemporaryDirectory() as scratch:
+            if len(unpack(path, folder := Path(scratch) / "files")) > 1:
+                return _sider(folder)
+    return _sider(path) if path.is_dir() else _table(read_raw(path))
 
 
 def _table(raw: RawTable) -> pd.DataFrame:
@@ -121,7 +141,7 @@ def _sider(folder: Path) -> pd.DataFrame:
     rates, codes, names = (_sider_file(folder, stem) for stem in _SIDER)
     rates = rates[(rates.level == "PT") & rates.placebo.isna()]
     lower, upper = cells.numbers(rates.lower), cells.numbers(rates.upper)
-    # A word such as "common" spans 1% to 100%, so its lower bound is used, and only as a last resort.
+    # A word such as "common" spans 1% to 100%, so its lower bound is used, as a last resort.
     stated = rates.stated.str.contains(r"\d")
     rates = rates.assign(frequency=lower.mask(stated, (lower + upper) / 2))
     rates = rates[stated | ~stated.groupby([rates.id, rates.effect]).transform("any")]

@@ -9,6 +9,7 @@ from pydantic import Field
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.values import Value
 
+BURDEN = "medication_burden"
 _MOST_DRIVERS = 3
 
 

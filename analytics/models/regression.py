@@ -102,6 +102,8 @@ def invert(curvature: Floats) -> Floats:
 def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) -> Regression:
     """Maximum likelihood, with an intercept added. `matrix` must be of full rank (see `encode`),
     and `events` hold both outcomes."""
+    if (seconds := matrix.size * (1 + matrix.shape[1] / 100) * 2e-8) > 0.5:
+        announce("Fitting the regression", seconds=seconds)
     likelihood = Likelihood(matrix, events, matrix.mean(axis=0), offset)
     point, moving = _climb(likelihood, firth=False)
     if moving.any():
@@ -121,7 +123,6 @@ def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Mask]:
     point = objective(likelihood.start())
     spread = np.sqrt(np.diag(point.curvature) / point.curvature[0, 0])
     for _ in range(_MOST_STEPS):
-        announce("Fitting the regression", seconds=likelihood.matrix.size * 1e-8)
         step = invert(point.curvature) @ point.slope
         if step @ point.slope < 1e-11:
             # At a true top the step has vanished too. Under separation it never shrinks.

@@ -12,6 +12,7 @@ import numpy as np
 
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.regression import Likelihood, fit_logistic, invert
+from impactibility.analytics.progress import announce
 from impactibility.analytics.values import Floats, Mask
 
 Rule = Literal["bic", "l1"]
@@ -104,6 +105,7 @@ def select_terms(matrix: Floats, events: Mask, owners: np.ndarray, *, rule: Rule
             fits[chosen.tobytes()] = kept.sum() * penalty - 2 * fit.log_likelihood, at
         return fits[chosen.tobytes()]
 
+    announce("Choosing predictors", seconds=matrix.size * (1 + matrix.shape[1] / 100) * 6e-8)
     current = np.zeros(owners[-1] + 1, dtype=bool)
     while True:
         bic, at = refit(current)

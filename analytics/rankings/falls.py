@@ -10,6 +10,7 @@ import pandas as pd
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.burden import BURDEN
 from impactibility.analytics.models.design import Design, full_rank
 from impactibility.analytics.models.tables import coefficient_table
 from impactibility.analytics.models.terms import Predictor, Term
@@ -17,7 +18,6 @@ from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 from impactibility.analytics.values import Floats
 
-BURDEN = "medication_burden"
 OUTCOMES = ("fall_180_days", "fall_90_days")
 Ratio = tuple[float, float, float]
 

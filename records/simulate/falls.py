@@ -1,16 +1,28 @@
 """Simulated discharge medicines, all invented, and the falls that they bring on."""
 
+from functools import cache
+
 import numpy as np
 
+from impactibility.analytics.models.burden import BURDEN, Drug
 from impactibility.records.simulate.care import new_year
 from impactibility.records.simulate.hospital import Stays
 from impactibility.records.simulate.population import NEVER, chance
+from impactibility.records.study import load_study
+from impactibility.records.variables import Burden
 
 SYSTEM = "INVENTED"
-# For each invented drug, the summed frequency of its side effects that lead to falls.
-BURDEN = {"DOZEPAM": 0.45, "TOTTERINE": 0.3, "SWAYOLOL": 0.15, "STEADIMAB": 0.0}
 # Log-odds of a fall from 16 to 180 days after the year's first discharge, at ages 35 to 65.
-FALL = {"intercept": -4.2, "age": 0.02, "emergency": 0.5, "burden": 1.5}
+FALL = {"intercept": -4.4, "age": 0.02, "emergency": 0.5, "private": 0.4, "burden": 1.8}
+_TAKEN = 0.3
+
+
+@cache
+def invented_drugs() -> dict[str, Drug]:
+    """The falls study ships them, so that the demo needs no import."""
+    burden = load_study("falls").predictors[BURDEN]
+    assert isinstance(burden, Burden)
+    return burden.drugs
 
 
 def add_year(stays: Stays, year: int) -> None:
@@ -24,11 +36,12 @@ def add_year(stays: Stays, year: int) -> None:
     age = people.age(first)
     who = np.flatnonzero((first < NEVER) & (age >= 35) & (age <= 65))
     burden = np.zeros(len(who))
-    for drug, frequency in BURDEN.items():
-        takes = rng.random(len(who)) < 0.35
+    for code, drug in invented_drugs().items():
+        takes = rng.random(len(who)) < _TAKEN
         collected = first[who[takes]] + rng.integers(0, 10, takes.sum())
-        stays.rows.event("dispensings", who[takes], collected, system=SYSTEM, code=drug)
-        burden += frequency * takes
+        stays.rows.event("dispensings", who[takes], collected, system=SYSTEM, code=code)
+        burden += drug.burden * takes
     log_odds = FALL["intercept"] + FALL["age"] * age[who] + FALL["burden"] * burden
+    log_odds += FALL["private"] * people.privately_insured[who]
     falls = who[chance(log_odds + FALL["emergency"] * was_emergency[who], rng)]
     stays.admit(falls, first[falls] + rng.integers(16, 181, len(falls)), "S720", emergency=True)

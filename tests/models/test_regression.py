@@ -164,9 +164,10 @@ def test_a_stored_model_scores_patients_without_outcomes_alike(method):
     assert stored.risk(scoring).tolist() == model.risk(fitted_on).tolist()
 
 
-def test_a_fit_can_be_stopped_between_steps():
+def test_a_long_fit_is_announced_and_can_be_stopped_before_it_starts():
     def stop(step):
         raise InterruptedError(step.label)
 
+    huge = np.broadcast_to(0.0, (10**6, 40))
     with progress.listening(stop), pytest.raises(InterruptedError, match="Fitting"):
-        Logistic().fit(cohort(patients()))
+        fit_logistic(huge, np.arange(10**6) % 2 == 0)
