@@ -9,8 +9,6 @@ from pydantic import Field
 
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort
-from impactibility.analytics.enrolment import queue
-from impactibility.analytics.rankings.base import Ranking
 from impactibility.analytics.table import FunnelStep
 from impactibility.analytics.values import Counts, Value
 
@@ -36,17 +34,15 @@ class Pyramid:
     tier: np.ndarray
 
     @classmethod
-    def of(cls, cohort: Cohort, ranking: Ranking) -> "Pyramid":
-        order, tier = queue(cohort, ranking), np.empty(cohort.size, dtype=np.int8)
+    def of(cls, cohort: Cohort, order: Counts) -> "Pyramid":
+        tier = np.empty(cohort.size, dtype=np.int8)
         ends = np.floor(np.multiply(_TIER_ENDS, cohort.size) + 0.5)
         tier[order] = np.searchsorted(ends, np.arange(cohort.size), side="right")
         return cls(cohort, order, tier)
 
     def tiers(self) -> pd.DataFrame:
-        """Each tier's size and, where outcomes are known, its observed events."""
+        """Each tier's size and observed events."""
         table = pd.DataFrame({"tier": TIERS, "span": TIER_SPANS, "n": self._count(None)})
-        if self.cohort.outcome is None:
-            return table
         events = pd.Series(self._count(self.cohort.events))
         return table.assign(events=events, rate=events / table.n, share=events / events.sum())
 

@@ -89,7 +89,7 @@ class Predictor(Value):
             against = rest.pop() if len(rest) == 1 else "the rest"
             return f"{label}: {' or '.join(term.levels)} (against {against})"
         if self.cap == 1:
-            return f"{label}: any"
+            return f"{label} (yes/no)"
         return label + {1: "", 2: ", squared", 0.5: ", square root"}[term.power]
 
     def phrases(self, cohort: Cohort, rows: np.ndarray) -> np.ndarray:
@@ -99,7 +99,7 @@ class Predictor(Value):
         said = [_phrase(label, value) for value in found]
         phrases = np.array([*said, f"{label} not recorded"], dtype=object)[codes]
         if (drivers := self.column + DRIVERS) in cohort.labels:
-            details = " (" + cohort.column(drivers).take(rows).astype("str") + ")"
+            details = ", from " + cohort.column(drivers).take(rows).astype("str")
             phrases += details.fillna("").to_numpy(object)
         return phrases
 

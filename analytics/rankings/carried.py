@@ -61,3 +61,8 @@ def recalibrate(ranking: Ranking, cohort: Cohort, update: Update) -> Ranking:
             "cannot mend it. Fit a new model instead."
         )
     return Recalibrated(ranking=ranking, intercept=intercept, slope=slope)
+
+
+def original(ranking: Ranking) -> Ranking:
+    """The ranking under any recalibration."""
+    return original(ranking.ranking) if isinstance(ranking, Recalibrated) else ranking

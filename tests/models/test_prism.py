@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from impactibility.analytics.clauses import Clause
+from impactibility.analytics.enrolment import queue
 from impactibility.analytics.models.pyramid import Campaign, Pyramid
 from impactibility.analytics.rankings.imported import ImportedScore
 from impactibility.analytics.rankings.prism import VARIABLES, Prism, unsupplied
@@ -78,7 +79,7 @@ def test_pyramid_profiles_and_a_campaign():
     columns = {"score": -place, "HF": place % 2 == 0, "beta_blocker": place % 4 == 0}
     age = np.where(place < 10, 75, 74)
     cohort = cohort_of({**columns, "age": age, "outcome": place < 100}, scores=["score"])
-    pyramid = Pyramid.of(cohort, ImportedScore(column="score"))
+    pyramid = Pyramid.of(cohort, queue(cohort, ImportedScore(column="score")))
     assert pyramid.tiers().n.tolist() == [5, 45, 150, 800]
     assert pyramid.tiers().events.tolist() == [5, 45, 50, 0]
     assert pyramid.ages("age").loc["75 or over"].tolist() == [5, 5, 0, 0]

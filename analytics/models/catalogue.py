@@ -1,0 +1,22 @@
+"""Short names for a cohort's ready-made rankings, for commands and links."""
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.rankings import offered_methods
+from impactibility.analytics.rankings.base import Method
+
+
+def short_name(method: Method) -> str:
+    """The kind, then each setting that is not its default: `logistic`, `logistic-bic`."""
+    settings = method.model_dump(mode="json", exclude_defaults=True).values()
+    return "-".join([method.kind, *map(str, settings)])
+
+
+def by_name(cohort: Cohort) -> dict[str, Method]:
+    return {short_name(method): method for method in offered_methods(cohort)}
+
+
+def named(cohort: Cohort, name: str) -> Method:
+    if name not in (methods := by_name(cohort)):
+        raise InputError(f"These data have no model '{name}'. Choose from {', '.join(methods)}.")
+    return methods[name]

@@ -1,0 +1,81 @@
+"""A fitted ranking on another period or population: as it is, and after recalibration."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from impactibility.analytics.calibration import calibration_table
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.discrimination import Placements
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.models.agreement import Agreement, agreement
+from impactibility.analytics.models.assessment import brier
+from impactibility.analytics.models.trial import Predictions, cross_predict
+from impactibility.analytics.rankings.base import Ranking
+from impactibility.analytics.rankings.carried import Carried, Update
+
+UPDATES: dict[Update, str] = {
+    "none": "As it is",
+    "level": "Level recalibrated",
+    "slope": "Level and slope recalibrated",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    agreement: Agreement
+    bands: pd.DataFrame
+    brier: float
+
+    @classmethod
+    def of(cls, tested: Predictions) -> "Calibration":
+        both = tested.risk, tested.events
+        return cls(agreement(*both), calibration_table(*both), brier(*both))
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    """Each recalibration is judged on patients it was not fitted on. `refusal` says why one is
+    missing. None of them changes the order of patients, so there is one AUC."""
+
+    auc: Estimate
+    calibrations: dict[Update, Calibration]
+    refusal: str = ""
+
+    @classmethod
+    def of(cls, ranking: Ranking, cohort: Cohort) -> "Transfer":
+        tested = Predictions.of(ranking, cohort)
+        auc, found = Placements.of(tested.score, tested.events).auc, dict[Update, Calibration]()
+        try:
+            found["none"] = Calibration.of(tested)
+            for update in list(UPDATES)[1:]:
+                mended = cross_predict(cohort, Carried(ranking=ranking, update=update))
+                found[update] = Calibration.of(mended)
+        except NotEstimable as reason:
+            return cls(auc, found, str(reason))
+        return cls(auc, found)
+
+    @property
+    def remedy(self) -> Update | None:
+        """The least change after which the risks agree with what happened."""
+        return next(
+            (u for u, c in self.calibrations.items() if c.agreement.verdict == "agrees"), None
+        )
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            {
+                "version": UPDATES[update],
+                "auc": self.auc.value,
+                "predicted": each.agreement.predicted,
+                "observed": each.agreement.observed,
+                "observed_to_expected": each.agreement.ratio.value,
+                "calibration_intercept": each.agreement.intercept.value,
+                "calibration_slope": each.agreement.slope and each.agreement.slope.value,
+                "brier": each.brier,
+                "verdict": each.agreement.verdict,
+            }
+            for update, each in self.calibrations.items()
+        ]
+        return pd.DataFrame(rows or [{"version": UPDATES["none"], "auc": self.auc.value}])

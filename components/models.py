@@ -1,0 +1,139 @@
+"""Charts and wording for the Models pages."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.components import charts, text, theme
+
+# From low risk to high, told apart by lightness as well as hue.
+RISK_COLOURS = (theme.FAINT, "#44aa99", theme.ACCENT, theme.CONTRAST)
+_TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100)
+
+
+def ratio(value: float) -> str:
+    """An odds ratio, with the digits that a per-unit effect near 1 needs to show at all."""
+    if not 1e-3 < value < 1e4:
+        return f"{value:.1e}"
+    gap = abs(value - 1)
+    return text.number(
+        value, int(np.clip(np.ceil(-np.log10(gap)) + 1, 2, 6)) if 0 < gap < 0.02 else 2
+    )
+
+
+def with_spans(rows: pd.DataFrame, show: text.Formatter, **spans: tuple[str, str]) -> pd.DataFrame:
+    """Add a column of 'low to high' for each pair of columns."""
+    return rows.assign(
+        **{
+            name: [
+                text.span(low, high, show)
+                for low, high in zip(*rows[[*ends]].T.values, strict=True)
+            ]
+            for name, ends in spans.items()
+        }
+    )
+
+
+def forest(names: Sequence[str], series: Mapping[str, pd.DataFrame]) -> Component:
+    """Odds ratios on a log scale. Each frame has a ratio, then its low and high ends."""
+    traces, extent = [], [0.7, 1.4]
+    for number, (name, rows) in enumerate(series.items()):
+        centre, low, high = rows.to_numpy(float).clip(1e-3, 1e3).T
+        place = np.arange(len(names)) + 0.28 * (number - (len(series) - 1) / 2)
+        dots = charts.dots(centre, place, theme.PAIR[number], x_range=(low, high), hoverinfo="x")
+        traces.append(dots | {"name": charts.plain(name)})
+        extent += [*centre * 0.9, *centre * 1.1, *low.clip(centre / 4), *high.clip(max=centre * 4)]
+    ends = np.log10([np.nanmin(extent), np.nanmax(extent)]) + np.array([-0.03, 0.03])
+    scale = {"type": "log", "tickvals": _TICKS, "range": ends.tolist(), "hoverformat": ".3f"}
+    return charts.graph(
+        traces,
+        description="Odds ratios with 95% intervals. The table gives the same figures.",
+        x=charts.axis("Odds ratio (above 1 raises risk)", **scale),
+        y=charts.categories(names, showgrid=True),
+        height=100 + (18 + 8 * len(series)) * len(names),
+        shapes=[charts.rule(x=1)],
+        showlegend=len(series) > 1,
+    )
+
+
+def share_bars(
+    names: Sequence[str], shares: pd.Series, title: str, colours: str | Sequence[str] = theme.ACCENT
+) -> Component:
+    labels = {"text": [text.percent(share) for share in shares], "textposition": "outside"}
+    return charts.graph(
+        [charts.bars(shares, colours, cliponaxis=False, **labels)],
+        description=f"{title}: {', '.join(map('{} {}'.format, names, labels['text']))}.",
+        x=charts.axis(title, percent=True, range=[0, 1.12 * max(shares.fillna(0).max(), 0.01)]),
+        y=charts.categories(names),
+        height=80 + max(26 * len(names), 170),
+    )
+
+
+def decision_chart(curves: Mapping[str, pd.DataFrame]) -> Component:
+    first = next(iter(curves.values()))
+    top = 100 * max(first.enrol_all.max(), first.net_benefit.max(), 1e-3)
+    hover = {"hovertemplate": "%{y:.2f}"}
+    traces = [
+        charts.line(rows.threshold, 100 * rows.net_benefit, name, colour, **hover)
+        for (name, rows), colour in zip(curves.items(), theme.PAIR, strict=False)
+    ]
+    everyone = first.threshold, 100 * first.enrol_all, "Enrol everyone", theme.MUTED
+    return charts.graph(
+        [*traces, charts.line(*everyone, dash="dash", **hover)],
+        description="Net benefit at each risk threshold, against enrolling everyone or no one.",
+        x=charts.axis("Risk at which a patient is worth enrolling", percent=True),
+        y=charts.axis("Net events reached per 100 patients", range=[-0.15 * top, 1.05 * top]),
+        shapes=[charts.rule(y=0)],
+        annotations=[
+            charts.label(
+                1, 0, "Enrol no one", theme.MUTED, xref="paper", xanchor="right", yanchor="top"
+            )
+        ],
+        showlegend=True,
+        hovermode="x unified",
+    )
+
+
+def auc_by_group(rows: pd.DataFrame, overall: float) -> Component:
+    place = np.arange(len(rows))
+    return charts.graph(
+        [charts.dots(rows.auc, place, x_range=(rows.auc_low, rows.auc_high), hoverinfo="x")],
+        description="AUC in each group with its 95% interval. The table gives the same figures.",
+        x=charts.axis("AUC (the dotted line is all patients')", hoverformat=".3f"),
+        y=charts.categories(rows.group),
+        height=90 + 30 * len(rows),
+        shapes=[charts.rule(x=overall)],
+    )
+
+
+def top_cuts_chart(rows: pd.DataFrame, names: Sequence[str]) -> Component:
+    traces = [
+        charts.line(rows.top, rows[column], name, colour, mode="lines+markers")
+        for name, column, colour in zip(names, ("ppv", "comparator_ppv"), theme.PAIR, strict=False)
+    ]
+    ticks = [cut for cut in rows.top.tolist() if cut not in (300, 400, 750)]
+    return charts.graph(
+        traces,
+        description="PPV among the highest-ranked patients. The table gives the same figures.",
+        x=charts.axis("Highest-ranked patients", type="log", tickvals=ticks, tickformat=","),
+        y=charts.axis("Who have the outcome (PPV)", percent=True, rangemode="tozero"),
+        showlegend=True,
+        hovermode="x unified",
+    )
+
+
+def survival_chart(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str]) -> Component:
+    traces = []
+    for name, rows in reversed(list(curves.items())):
+        steps = charts.line([0, *rows.day], [1, *rows.survival], name, colours[name])
+        traces.append(steps | {"line": steps["line"] | {"shape": "hv"}})
+    return charts.graph(
+        traces,
+        description="Kaplan-Meier curves for each quartile of predicted risk.",
+        x=charts.axis("Days since discharge", dtick=30),
+        y=charts.axis("Not yet admitted for a fall", percent=True),
+        showlegend=True,
+        hovermode="x unified",
+    )

@@ -1,0 +1,164 @@
+"""What the Models pages share: their tabs, the model on show and how it is tested."""
+
+from typing import Any, get_args
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models.assessment import by_subgroup
+from impactibility.analytics.models.catalogue import by_name, short_name
+from impactibility.analytics.models.trial import Predictions, Scheme, Split, predict, time_columns
+from impactibility.analytics.models.usefulness import top_cuts
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.components.models import auc_by_group, top_cuts_chart, with_spans
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+TABS = {
+    "/models": "Fit",
+    "/models/assess": "Assess",
+    "/models/elsewhere": "Other data",
+    "/models/pyramid": "Pyramid and campaigns",
+    "/models/prism": "PRISM",
+    "/models/falls": "Falls",
+}
+SCHEMES: dict[Scheme, str] = {
+    "repeated": "Each quarter in turn",
+    "70/30": "70% to fit, 30% to test",
+    "50/25/25": "50% develop, 25% validate, 25% test",
+    "time": "Earlier to fit, later to test",
+}
+MOST_ROWS = 40
+_FIRST_CHOICES = ("prism", "falls", "logistic")
+
+
+def tabs(view: View, current: str) -> Component:
+    model = view.options.get("model")
+    links = {name: view.link(path, model=model) for path, name in TABS.items()}
+    return blocks.tabs(links, TABS[current])
+
+
+def chosen(view: View) -> Analysis:
+    """The link's model; else the scenario's, if it is an individual one; else the best suited."""
+    methods, own = _methods(view), view.scenario.method
+    default = next(name for name in _FIRST_CHOICES if name in methods)
+    fallback = methods[default] if own.by_subgroup else own
+    return view.analysis.using(methods.get(view.options.get("model", ""), fallback))
+
+
+def model_choice(view: View) -> Component:
+    names = {name: method.describe(view.analysis.cohort) for name, method in _methods(view).items()}
+    return controls.choice("Model", "?model", short_name(chosen(view).scenario.method), names)
+
+
+def name_of(analysis: Analysis) -> str:
+    return analysis.method.describe(analysis.cohort)
+
+
+def use_button(view: View, model: Analysis) -> Component:
+    link = view.link("/", view.scenario.changed(method=model.scenario.method))
+    return blocks.link_button("See what it buys", link, primary=True)
+
+
+def split_of(view: View, default: Scheme = "repeated") -> Split:
+    scheme, columns = view.options.get("split", default), time_columns(view.analysis.cohort)
+    if scheme == "time" and columns:
+        column = view.options.get("time")
+        return Split(scheme="time", column=column if column in columns else columns[0])
+    known = scheme in get_args(Scheme) and scheme != "time"
+    return Split.model_validate({"scheme": scheme if known else default})
+
+
+def split_choices(view: View, split: Split) -> list[Component]:
+    cohort = view.analysis.cohort
+    columns = {name: cohort.labels[name] for name in time_columns(cohort)}
+    schemes = {scheme: name for scheme, name in SCHEMES.items() if columns or scheme != "time"}
+    choices = [controls.choice("Test on", "?split", split.scheme, schemes)]
+    if split.column:
+        choices.append(controls.choice("Time is in", "?time", split.column, columns))
+    return choices
+
+
+def predictions(model: Analysis, split: Split) -> dict[str, Predictions]:
+    """As long as the cohort, so use it only inside a summary that is `cached`."""
+    method = model.method
+    return model.held("predictions", lambda: predict(model.cohort, method, split), method, split)
+
+
+def tested(model: Analysis, split: Split) -> Predictions:
+    return list(predictions(model, split).values())[-1]
+
+
+def rival_of(model: Analysis) -> Analysis:
+    rival = model.comparator
+    if rival is None or rival.method == model.method:
+        raise InputError("Choose another ranking to compare with.")
+    return rival
+
+
+def notes(*messages: str) -> Component | None:
+    """What the fit left out or had to assume."""
+    if not messages:
+        return None
+    shown = [*messages[:8], *([f"And {len(messages) - 8} more."] if len(messages) > 8 else [])]
+    return blocks.notice([html.Div(message) for message in shown], "warning")
+
+
+def top_cuts_card(model: Analysis, split: Split) -> Component:
+    rival = rival_of(model)
+    rows = model.cached(
+        "top cuts",
+        lambda: top_cuts(tested(model, split).tally, tested(rival, split).tally),
+        *(model.method, rival.method, split),
+    )
+    if rows.empty:
+        raise InputError("The test sample has fewer than 100 patients.")
+    headings = [
+        Heading("top", "Top", text.count),
+        Heading("ppv", "PPV", text.exact_percent),
+        Heading("sensitivity", "Sensitivity", text.exact_percent),
+        Heading("comparator_ppv", "Comparator's PPV", text.exact_percent),
+        Heading("comparator_sensitivity", "Comparator's sensitivity", text.exact_percent),
+        Heading("gain", "Extra events reached", text.count),
+    ]
+    row = rows.iloc[len(rows) // 2]
+    return blocks.card(
+        "At the top of the list",
+        blocks.side_by_side(
+            top_cuts_chart(rows, [name_of(model), name_of(rival)]),
+            blocks.table(rows, headings, label="PPV and sensitivity at each cut-off"),
+        ),
+        reading=f"Of the top {text.count(row.top)} held-out patients, {text.percent(row.ppv)} had "
+        f"the outcome, against {text.percent(row.comparator_ppv)} with “{name_of(rival)}”.",
+    )
+
+
+def groups_table(model: Analysis, split: Split, column: str) -> pd.DataFrame:
+    return model.cached(
+        "by group", lambda: by_subgroup(tested(model, split), column), model.method, split, column
+    )
+
+
+def groups_panel(rows: pd.DataFrame, overall: float) -> Component:
+    headings = [
+        Heading("group", "Group"),
+        Heading("n", "Patients", text.count),
+        Heading("events", "Events", text.count),
+        Heading("auc", "AUC", text.number),
+        Heading("span", "95% interval", str),
+        Heading("predicted", "Predicted", text.exact_percent),
+        Heading("observed", "Observed", text.exact_percent),
+    ]
+    spans = with_spans(rows, text.number, span=("auc_low", "auc_high"))
+    table = blocks.table(spans, headings, label="Performance in each group")
+    thin = "An AUC needs two patients with the outcome and two without; a dash marks fewer."
+    both = blocks.side_by_side(table, auc_by_group(rows, overall), wide_first=True)
+    return html.Div([both, blocks.note(thin) if rows.auc.isna().any() else None], className="stack")
+
+
+def _methods(view: View) -> dict[str, Any]:
+    own = view.scenario.method
+    return by_name(view.analysis.cohort) | {short_name(own): own}

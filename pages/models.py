@@ -1,0 +1,174 @@
+"""Fit an individual risk model: what it found, and how it does against its challenger."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Input
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.heldout import over_splits
+from impactibility.analytics.models import tables
+from impactibility.analytics.models.base import RiskModel
+from impactibility.analytics.models.terms import DRIVERS
+from impactibility.analytics.rankings.boosted import Boosted
+from impactibility.analytics.rankings.carried import original
+from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
+from impactibility.components import blocks, controls, findings, text, theme
+from impactibility.components.blocks import Heading
+from impactibility.components.models import forest, ratio, share_bars, with_spans
+from impactibility.components.validation import splits_chart
+from impactibility.pages import _models
+from impactibility.pages._site import Page, Site, download
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.model_file import ModelFile
+from impactibility.workspace.view import View
+
+_MOST_CHARTED = 15
+_STABLE = 0.7
+
+
+def render(view: View) -> list[Any]:
+    model = _models.chosen(view)
+    save = blocks.button("Download the model", "model-download", symbol="download")
+    return [
+        _models.tabs(view, "/models"),
+        blocks.attempt(lambda: _answer(model)),
+        controls.controls(_models.model_choice(view), _models.use_button(view, model), save),
+        *_findings(model),
+        _predictors_choice(view),
+        blocks.folded(
+            "Method",
+            "The figures describe a fit to the whole cohort; the AUC and the comparison come from "
+            "refitting it and scoring patients who were held out. An odds ratio is for one unit of "
+            "a number, or for yes against no, with the other predictors held equal. It describes "
+            "risk, and does not say that changing the predictor would change the outcome.",
+            "A missing number takes the mean and gets a term of its own. Categories of under 11 "
+            "patients are pooled. Intervals take no account of the predictors having been selected.",
+        ),
+    ]
+
+
+def _answer(model: Analysis) -> Component:
+    auc, name = model.held_out.auc, _models.name_of(model)
+    if warning := findings.chance_warning(model.held_out):
+        return blocks.answer("The model is no better than chance", warning)
+    reached = text.percent(model.expected["sensitivity"])
+    return blocks.answer(
+        f"The model ranks new patients correctly {text.percent(auc.value)} of the time",
+        f"{name}: given one patient who will have the outcome and one who will not, it puts the "
+        f"right one first that often (AUC {text.number(auc.value)}, 95% interval "
+        f"{text.span(auc.low, auc.high)}). {text.plural(model.places, 'place')} would reach about "
+        f"{reached} of those with the outcome.",
+    )
+
+
+def _findings(model: Analysis) -> list[Any]:
+    try:
+        fitted = original(model.ranking)
+    except InputError:
+        return []  # The answer gives the reason.
+    challenge = blocks.attempt(lambda: _challenger(model), "The challenger")
+    if not isinstance(fitted, RiskModel):
+        return [blocks.notice("This ranking has no weights to show. Assess tests it."), challenge]
+    method = model.method
+    selects = isinstance(method, Logistic) and method.selection != "all"
+    return [
+        _models.notes(*fitted.design.notes, *fitted.design.cautions(model.cohort)),
+        blocks.side_by_side(_importance(model, fitted), challenge),
+        _odds_ratios(model, fitted) if isinstance(fitted, LogisticModel) else None,
+        _stability(model, fitted) if selects else None,
+    ]
+
+
+def _importance(model: Analysis, fitted: RiskModel) -> Component:
+    rows = model.cached("importance", lambda: tables.importance(fitted, model.cohort), model.method)
+    top = rows.head(_MOST_CHARTED // 2 + 1)
+    return blocks.card(
+        "What drives the score",
+        share_bars(top.predictor.tolist(), top.share, "Share of the spread in scores"),
+        reading=f"Of {text.plural(len(rows), 'predictor')}, “{top.predictor[0]}” moves scores most.",
+    )
+
+
+def _challenger(model: Analysis) -> Component:
+    rival = model.using(Logistic() if isinstance(model.method, Boosted) else Boosted())
+    ours, theirs = model.held_out, rival.held_out
+    # Every method meets the same splits in the same order, so the differences are paired.
+    shared = min(len(ours.aucs), len(theirs.aucs))
+    gain = over_splits(theirs.aucs[:shared] - ours.aucs[:shared])
+    verdict = "ranks better" if gain.low > 0 else "ranks worse" if gain.high < 0 else "ranks alike"
+    return blocks.card(
+        "The challenger",
+        splits_chart({_models.name_of(each): each.held_out for each in (model, rival)}),
+        reading=f"{_models.name_of(rival)} {verdict}: on the same splits its AUC differs by "
+        f"{gain.value:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}).",
+    )
+
+
+def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
+    rows = model.cached(
+        "coefficients", lambda: tables.coefficient_table(fitted, model.cohort), model.method
+    )
+    terms = rows.iloc[1:]
+    clearest = (terms.coefficient / terms.se.fillna(1)).abs().sort_values(ascending=False).index
+    charted = terms.loc[clearest[:_MOST_CHARTED]].sort_values("odds_ratio", ascending=False)
+    headings = [
+        Heading("term", "Term"),
+        Heading("odds_ratio", "Odds ratio", ratio),
+        Heading("span", "95% interval", str),
+        Heading("p", "p", lambda p: text.p_value(p)[1:].lstrip("\u00a0=")),
+        Heading("coefficient", "Coefficient", "{:z.4g}".format),
+        Heading("se", "Standard error", "{:.3g}".format),
+        Heading("vif", "Collinearity (VIF)", lambda vif: text.number(vif, 1)),
+    ]
+    table = blocks.table(with_spans(rows, ratio, span=("low", "high")), headings, label="Terms")
+    which = "Every term" if len(charted) == len(terms) else f"The {len(charted)} clearest terms"
+    return blocks.card(
+        "Odds ratios",
+        forest(charted.term.tolist(), {"": charted[["odds_ratio", "low", "high"]]}),
+        blocks.folded(f"All {len(rows)} terms, with standard errors and collinearity", table),
+        reading=f"{which}, for yes against no or for one unit of a number, such as a year of age.",
+    )
+
+
+def _stability(model: Analysis, fitted: RiskModel) -> Component:
+    method = model.method
+    assert isinstance(method, Logistic)
+    rows: pd.DataFrame = model.cached(
+        "stability", lambda: tables.stability(model.cohort, method), method
+    )
+    kept = rows.column.isin([predictor.column for predictor in fitted.design.predictors])
+    shown = rows[kept | (rows.selected >= 0.1)].head(_models.MOST_ROWS)
+    colours = [theme.ACCENT if kept[row] else theme.FAINT for row in shown.index]
+    return blocks.card(
+        "Would the same predictors be chosen again?",
+        share_bars(shown.predictor.tolist(), shown.selected, "Resamples that chose it", colours),
+        reading=f"{(rows.selected[kept] >= _STABLE).sum()} of the model's {kept.sum()} were chosen "
+        f"in at least {_STABLE:.0%} of {rows.resamples[0]} resamples. Grey ones are not in it.",
+    )
+
+
+def _predictors_choice(view: View) -> Component:
+    cohort = view.analysis.cohort
+    names = dict.fromkeys([*cohort.table.named("condition", "attribute"), *cohort.predictors])
+    ticks = controls.several(
+        "Columns that regression and boosting may use",
+        "selection.predictors",
+        cohort.predictors,
+        {name: cohort.labels[name] for name in names if not name.endswith(DRIVERS)},
+        hint="Use only what is known before the outcome period starts.",
+    )
+    return blocks.folded("Choose the predictors", ticks)
+
+
+def register(site: Site) -> None:
+    @site.callback(Input("model-download", "n_clicks"), role=Role.ANALYST)
+    def save(view: View, _clicks: int) -> None:
+        model = _models.chosen(view)
+        stored = ModelFile.of(model.ranking, model.cohort).model_dump_json(indent=2)
+        download("model.json", stored.encode())
+
+
+PAGE = Page("/models", "Models", "Check", Role.ANALYST, render, order=20)

@@ -1,0 +1,172 @@
+"""The risk pyramid, who is in each tier, and care-gap campaigns."""
+
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics.clauses import Clause
+from impactibility.analytics.cohort import Cohort, measures
+from impactibility.analytics.enrolment import enrolment_list
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models.pyramid import TIER_SPANS, TIERS, Campaign, Pyramid
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.components.grid import GridColumn, grid
+from impactibility.components.models import RISK_COLOURS, share_bars
+from impactibility.pages import _models
+from impactibility.pages._grids import Rows, serve_grid
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+_FROM = {
+    "0": "Very high (top 0.5%)",
+    "1": f"High ({TIER_SPANS[1]})",
+    "01": "Very high or high (top 5%)",
+    "012": "Moderate or above (top 20%)",
+    "0123": "Everyone",
+}
+# The review's own example, where the data have it.
+_EXAMPLE = {"with": "HF", "without": "beta_blocker"}
+_NO_STEP = "-"
+_MOST_CONDITIONS = 12
+
+
+def render(view: View) -> list[Any]:
+    model = _models.chosen(view)
+    choices = controls.controls(_models.model_choice(view))
+    try:
+        pyramid = _pyramid(model)
+    except InputError as error:
+        reason = blocks.answer("This model cannot rank these patients", str(error))
+        return [_models.tabs(view, PAGE.path), reason, choices]
+    tiers = pyramid.tiers()
+    return [
+        _models.tabs(view, PAGE.path),
+        blocks.answer(
+            f"The riskiest 5% of patients hold {text.percent(tiers.share[:2].sum())} of the events",
+            "Observed in the cohort that the model was fitted on. For what to expect in new "
+            "patients, see Assess.",
+        ),
+        choices,
+        _tiers(tiers),
+        _profiles(pyramid, tiers),
+        _campaign_card(view, pyramid),
+    ]
+
+
+def _pyramid(model: Analysis) -> Pyramid:
+    return Pyramid.of(model.cohort, model.queue)
+
+
+def _tiers(tiers: pd.DataFrame) -> Component:
+    headings = [
+        Heading("tier", "Tier"),
+        Heading("span", "Rank"),
+        Heading("n", "Patients", text.count),
+        Heading("events", "Events", text.count),
+        Heading("share", "Share of all events", text.percent),
+    ]
+    return blocks.card(
+        "The risk pyramid",
+        blocks.side_by_side(
+            share_bars(TIERS, tiers.rate, "Patients who had the outcome", RISK_COLOURS[::-1]),
+            blocks.table(tiers, headings, label="Risk tiers"),
+        ),
+    )
+
+
+def _profiles(pyramid: Pyramid, tiers: pd.DataFrame) -> Component:
+    def card(title: str, what: str, counts: pd.DataFrame) -> Component:
+        shares = (counts / tiers.n.to_numpy()).reset_index(names="name")
+        headings = [Heading("name", what), *(Heading(t, t, text.percent) for t in TIERS)]
+        table = blocks.table(shares, headings, label=title)
+        return blocks.card(title, table, reading="As a share of each tier's patients.")
+
+    cohort = pyramid.cohort
+    numbers = (name for name in measures(cohort.table) if name.casefold() == "age")
+    held = pyramid.conditions(cohort.conditions)
+    commonest = held.loc[held[[*TIERS[:2]]].sum(axis=1).nlargest(_MOST_CONDITIONS).index]
+    return blocks.side_by_side(
+        next((card("Age in each tier", "Age", pyramid.ages(name)) for name in numbers), None),
+        card("Conditions in each tier", "Condition", commonest) if len(held) else None,
+    )
+
+
+def _flags(cohort: Cohort) -> dict[str, str]:
+    names = cohort.table.named("condition", "attribute")
+    return {n: cohort.labels[n] for n in names if cohort.table.frame[n].dtype.kind == "b"}
+
+
+def _settings(view: View) -> dict[str, str]:
+    """The tiers and each step's column, as the link gives them."""
+    flags, given = _flags(view.analysis.cohort), _EXAMPLE | dict(view.options)
+    steps = {s: given[s] if given.get(s) in flags else _NO_STEP for s in ("with", "and", "without")}
+    return {"from": given["from"] if given.get("from") in _FROM else "01", **steps}
+
+
+def _campaign(view: View) -> Campaign:
+    settings = _settings(view)
+    tiers = tuple(map(int, settings.pop("from")))
+    steps = (
+        Clause(column=column, test="no" if step == "without" else "yes")
+        for step, column in settings.items()
+        if column != _NO_STEP
+    )
+    return Campaign(tiers=tiers, steps=tuple(steps))
+
+
+def _campaign_card(view: View, pyramid: Pyramid) -> Component:
+    settings, options = _settings(view), {_NO_STEP: "(no step)"} | _flags(pyramid.cohort)
+    funnel, rows = pyramid.campaign(_campaign(view))
+    steps = [
+        blocks.stat(step.label, text.count(step.remaining), f"Step {number}", name=f"step {number}")
+        for number, step in enumerate(funnel, 1)
+    ]
+    return blocks.card(
+        "Care-gap campaign",
+        controls.controls(
+            controls.choice("Start from", "?from", settings["from"], _FROM),
+            controls.choice("Who have", "?with", settings["with"], options),
+            controls.choice("And also", "?and", settings["and"], options),
+            controls.choice("But not", "?without", settings["without"], options),
+        ),
+        blocks.stats(*steps),
+        grid("campaign", _rows(view).columns, rows=len(rows), search="Find a patient"),
+        reading=f"{text.plural(len(rows), 'patient')} to review, riskiest first. A gap in the "
+        "records may be a clinical decision, so check before acting.",
+    )
+
+
+def _rows(view: View) -> Rows:
+    model, campaign = _models.chosen(view), _campaign(view)
+
+    def listed() -> pd.DataFrame:
+        pyramid = _pyramid(model)
+        rows = pyramid.campaign(campaign)[1]
+        table = enrolment_list(model.cohort, model.ranking, rows, reasons=False)
+        tier = pd.Categorical.from_codes(pyramid.tier[rows], TIERS)
+        return table[["patient_id", "risk"]].assign(tier=tier).set_index(rows)
+
+    def with_reasons(rows: pd.DataFrame) -> pd.DataFrame:
+        found = enrolment_list(model.cohort, model.ranking, rows.index.to_numpy())
+        return rows.assign(reason=found.reason.to_numpy())
+
+    table = model.held("campaign", listed, model.method, model.scenario.tie_break, campaign)
+    is_risk = table.risk.dropna().between(0, 1).all()
+    columns = [
+        GridColumn("patient_id", "Patient", width=115),
+        GridColumn("risk", "Risk", "percent") if is_risk else GridColumn("risk", "Score", "number"),
+        GridColumn("tier", "Tier", width=105),
+        GridColumn("reason", "Why", width=480, late=True),
+    ]
+    return Rows(table, columns, with_reasons)
+
+
+def register(site: Site) -> None:
+    serve_grid(site, "campaign", _rows, role=Role.ANALYST, noun="patient")
+
+
+PAGE = Page("/models/pyramid", "Risk pyramid", "Check", Role.ANALYST, render)

@@ -1,0 +1,42 @@
+"""A fitted model as a file, to score or check other patients with."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ValidationError
+
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import InputError, explain
+from impactibility.analytics.rankings import AnyRanking
+from impactibility.analytics.rankings.base import Ranking
+from impactibility.analytics.values import Value
+from impactibility.records.mapping import Mapping
+
+_LARGEST_BYTES = 20_000_000
+
+
+class ModelFile(Value):
+    """`mapping` says how the columns were read, so that later files are read alike."""
+
+    format: Literal[1] = 1
+    outcome: str
+    ranking: AnyRanking
+    mapping: Mapping
+
+    @classmethod
+    def of(cls, ranking: Ranking, cohort: Cohort) -> Self:
+        mapping = getattr(cohort.table, "mapping", None) or Mapping.of(cohort.table)
+        return cls.model_validate(
+            {"outcome": cohort.outcome, "ranking": ranking, "mapping": mapping}
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            stored = file.read(_LARGEST_BYTES)
+        try:
+            return cls.model_validate_json(stored)
+        except ValidationError as error:
+            raise InputError(
+                f"'{path.name}' is not a model saved by `model fit --save`. {explain(error)}"
+            ) from None
