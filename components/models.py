@@ -18,22 +18,14 @@ def ratio(value: float) -> str:
     if not 1e-3 < value < 1e4:
         return f"{value:.1e}"
     gap = abs(value - 1)
-    return text.number(
-        value, int(np.clip(np.ceil(-np.log10(gap)) + 1, 2, 6)) if 0 < gap < 0.02 else 2
-    )
+    digits = min(int(np.ceil(-np.log10(gap))) + 1, 6) if 0 < gap < 0.01 else 2
+    return text.number(value, digits)
 
 
 def with_spans(rows: pd.DataFrame, show: text.Formatter, **spans: tuple[str, str]) -> pd.DataFrame:
     """Add a column of 'low to high' for each pair of columns."""
-    return rows.assign(
-        **{
-            name: [
-                text.span(low, high, show)
-                for low, high in zip(*rows[[*ends]].T.values, strict=True)
-            ]
-            for name, ends in spans.items()
-        }
-    )
+    ends = {name: rows[list(pair)].to_numpy().tolist() for name, pair in spans.items()}
+    return rows.assign(**{name: [text.span(*pair, show) for pair in ends[name]] for name in ends})
 
 
 def forest(names: Sequence[str], series: Mapping[str, pd.DataFrame]) -> Component:

@@ -1,20 +1,20 @@
 """What the Models pages share: their tabs, the model on show and how it is tested."""
 
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.models.assessment import by_subgroup
 from impactibility.analytics.models.catalogue import by_name, short_name
-from impactibility.analytics.models.trial import Predictions, Scheme, Split, predict, time_columns
-from impactibility.analytics.models.usefulness import top_cuts
+from impactibility.analytics.models.trial import Scheme, Split, time_columns
+from impactibility.analytics.rankings.base import Method
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.components.models import auc_by_group, top_cuts_chart, with_spans
 from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.assessed import Assessed
 from impactibility.workspace.view import View
 
 TABS = {
@@ -54,10 +54,6 @@ def model_choice(view: View) -> Component:
     return controls.choice("Model", "?model", short_name(chosen(view).scenario.method), names)
 
 
-def name_of(analysis: Analysis) -> str:
-    return analysis.method.describe(analysis.cohort)
-
-
 def use_button(view: View, model: Analysis) -> Component:
     link = view.link("/", view.scenario.changed(method=model.scenario.method))
     return blocks.link_button("See what it buys", link, primary=True)
@@ -82,23 +78,6 @@ def split_choices(view: View, split: Split) -> list[Component]:
     return choices
 
 
-def predictions(model: Analysis, split: Split) -> dict[str, Predictions]:
-    """As long as the cohort, so use it only inside a summary that is `cached`."""
-    method = model.method
-    return model.held("predictions", lambda: predict(model.cohort, method, split), method, split)
-
-
-def tested(model: Analysis, split: Split) -> Predictions:
-    return list(predictions(model, split).values())[-1]
-
-
-def rival_of(model: Analysis) -> Analysis:
-    rival = model.comparator
-    if rival is None or rival.method == model.method:
-        raise InputError("Choose another ranking to compare with.")
-    return rival
-
-
 def notes(*messages: str) -> Component | None:
     """What the fit left out or had to assume."""
     if not messages:
@@ -107,13 +86,8 @@ def notes(*messages: str) -> Component | None:
     return blocks.notice([html.Div(message) for message in shown], "warning")
 
 
-def top_cuts_card(model: Analysis, split: Split) -> Component:
-    rival = rival_of(model)
-    rows = model.cached(
-        "top cuts",
-        lambda: top_cuts(tested(model, split).tally, tested(rival, split).tally),
-        *(model.method, rival.method, split),
-    )
+def top_cuts_card(model: Assessed) -> Component:
+    rows, rival = model.top_cuts(), model.rival
     if rows.empty:
         raise InputError("The test sample has fewer than 100 patients.")
     headings = [
@@ -128,17 +102,11 @@ def top_cuts_card(model: Analysis, split: Split) -> Component:
     return blocks.card(
         "At the top of the list",
         blocks.side_by_side(
-            top_cuts_chart(rows, [name_of(model), name_of(rival)]),
+            top_cuts_chart(rows, [model.name, rival.name]),
             blocks.table(rows, headings, label="PPV and sensitivity at each cut-off"),
         ),
         reading=f"Of the top {text.count(row.top)} held-out patients, {text.percent(row.ppv)} had "
-        f"the outcome, against {text.percent(row.comparator_ppv)} with “{name_of(rival)}”.",
-    )
-
-
-def groups_table(model: Analysis, split: Split, column: str) -> pd.DataFrame:
-    return model.cached(
-        "by group", lambda: by_subgroup(tested(model, split), column), model.method, split, column
+        f"the outcome, against {text.percent(row.comparator_ppv)} with “{rival.name}”.",
     )
 
 
@@ -159,6 +127,6 @@ def groups_panel(rows: pd.DataFrame, overall: float) -> Component:
     return html.Div([both, blocks.note(thin) if rows.auc.isna().any() else None], className="stack")
 
 
-def _methods(view: View) -> dict[str, Any]:
+def _methods(view: View) -> dict[str, Method]:
     own = view.scenario.method
     return by_name(view.analysis.cohort) | {short_name(own): own}

@@ -45,13 +45,13 @@ def render(view: View) -> list[Any]:
             "a number, or for yes against no, with the other predictors held equal. It describes "
             "risk, and does not say that changing the predictor would change the outcome.",
             "A missing number takes the mean and gets a term of its own. Categories of under 11 "
-            "patients are pooled. Intervals take no account of the predictors having been selected.",
+            "patients are pooled. Intervals ignore any selection of the predictors.",
         ),
     ]
 
 
 def _answer(model: Analysis) -> Component:
-    auc, name = model.held_out.auc, _models.name_of(model)
+    auc, name = model.held_out.auc, model.method.describe(model.cohort)
     if warning := findings.chance_warning(model.held_out):
         return blocks.answer("The model is no better than chance", warning)
     reached = text.percent(model.expected["sensitivity"])
@@ -88,7 +88,7 @@ def _importance(model: Analysis, fitted: RiskModel) -> Component:
     return blocks.card(
         "What drives the score",
         share_bars(top.predictor.tolist(), top.share, "Share of the spread in scores"),
-        reading=f"Of {text.plural(len(rows), 'predictor')}, “{top.predictor[0]}” moves scores most.",
+        reading=f"“{top.predictor[0]}” matters most of {text.plural(len(rows), 'predictor')}.",
     )
 
 
@@ -101,8 +101,8 @@ def _challenger(model: Analysis) -> Component:
     verdict = "ranks better" if gain.low > 0 else "ranks worse" if gain.high < 0 else "ranks alike"
     return blocks.card(
         "The challenger",
-        splits_chart({_models.name_of(each): each.held_out for each in (model, rival)}),
-        reading=f"{_models.name_of(rival)} {verdict}: on the same splits its AUC differs by "
+        splits_chart({each.method.describe(each.cohort): each.held_out for each in (model, rival)}),
+        reading=f"{rival.method.title} {verdict}: on the same splits its AUC differs by "
         f"{gain.value:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}).",
     )
 

@@ -5,12 +5,14 @@ from typing import Literal, Self
 
 from pydantic import ValidationError
 
-from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.cohort import Cohort, Selection, build_cohort
 from impactibility.analytics.errors import InputError, explain
 from impactibility.analytics.rankings import AnyRanking
 from impactibility.analytics.rankings.base import Ranking
 from impactibility.analytics.values import Value
 from impactibility.records.mapping import Mapping
+from impactibility.records.patients import load_patients
+from impactibility.workspace.files import write_value
 
 _LARGEST_BYTES = 20_000_000
 
@@ -40,3 +42,12 @@ class ModelFile(Value):
             raise InputError(
                 f"'{path.name}' is not a model saved by `model fit --save`. {explain(error)}"
             ) from None
+
+    def write(self, path: Path) -> None:
+        write_value(path, self)
+
+    def cohort(self, file: Path, *, outcome: str | None) -> Cohort:
+        """Another file's patients, read as the model's own were. With no outcome, all of them."""
+        table = load_patients(file, like=self.mapping, outcome=outcome)
+        selection = Selection(outcome=outcome, conditions=(), predictors=())
+        return build_cohort(table, selection, scoring=outcome is None)

@@ -30,6 +30,9 @@ class RiskModel(Ranking):
     def risk(self, cohort: Cohort) -> Floats:
         return expit(self.logits(cohort))
 
+    def cautions(self, cohort: Cohort) -> list[str]:
+        return self.design.cautions(cohort)
+
     def reasons(self, cohort: Cohort) -> list[str]:
         return main_reasons(cohort, self.design, self.contributions(cohort))
 

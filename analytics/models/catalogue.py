@@ -4,6 +4,7 @@ from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.rankings import offered_methods
 from impactibility.analytics.rankings.base import Method
+from impactibility.analytics.rankings.imported import Imported
 
 
 def short_name(method: Method) -> str:
@@ -17,6 +18,12 @@ def by_name(cohort: Cohort) -> dict[str, Method]:
 
 
 def named(cohort: Cohort, name: str) -> Method:
-    if name not in (methods := by_name(cohort)):
-        raise InputError(f"These data have no model '{name}'. Choose from {', '.join(methods)}.")
-    return methods[name]
+    """A ready-made ranking, or else a column taken as a score."""
+    if name in (methods := by_name(cohort)):
+        return methods[name]
+    try:
+        return Imported(column=cohort.table.find(name))
+    except InputError:
+        raise InputError(
+            f"These data have no model or column '{name}'. Choose from {', '.join(methods)}."
+        ) from None

@@ -13,11 +13,25 @@ from impactibility.analytics.models.base import RiskModel
 from impactibility.analytics.models.design import variance_inflation
 from impactibility.analytics.models.trial import random_parts
 from impactibility.analytics.progress import track
+from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 
 _ENOUGH_FOR_IMPORTANCE = 50_000
 # As many different patients as a bootstrap holds, without the repeats that make noise look real.
 RESAMPLED_SHARE = 0.632
+
+
+def summary_table(model: RiskModel, method: Method, cohort: Cohort) -> pd.DataFrame:
+    """Coefficients, with their stability if they were selected; for trees, importance."""
+    if not isinstance(model, LogisticModel):
+        table = importance(model, cohort)
+    elif isinstance(method, Logistic) and method.selection != "all":
+        selected = stability(cohort, method)[["column", "selected"]]
+        table = coefficient_table(model, cohort).merge(selected, how="left")
+    else:
+        table = coefficient_table(model, cohort)
+    table.attrs["notes"] = [*model.design.notes, *model.cautions(cohort)]
+    return table
 
 
 def coefficient_table(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from impactibility.analytics.models.agreement import Agreement, agreement
 from impactibility.analytics.models.assessment import brier
 from impactibility.analytics.models.trial import Predictions, cross_predict
 from impactibility.analytics.rankings.base import Ranking
-from impactibility.analytics.rankings.carried import Carried, Update
+from impactibility.analytics.rankings.carried import Carried, Update, recalibrate
 
 UPDATES: dict[Update, str] = {
     "none": "As it is",
@@ -62,6 +62,23 @@ class Transfer:
         return next(
             (u for u, c in self.calibrations.items() if c.agreement.verdict == "agrees"), None
         )
+
+    def describe(self) -> str:
+        if "none" not in self.calibrations:
+            return self.refusal
+        remedies = {
+            "none": "No recalibration is needed.",
+            "level": "Recalibrating its level mends that.",
+            "slope": "Recalibrating its level and slope mends that.",
+            None: self.refusal or "Recalibrating does not mend that, so fit a new model.",
+        }
+        return f"{self.calibrations['none'].agreement.describe()} {remedies[self.remedy]}"
+
+    def mend(self, ranking: Ranking, cohort: Cohort) -> Ranking:
+        """The ranking with its `remedy`, fitted on the whole of the new cohort."""
+        if self.remedy is None:
+            raise NotEstimable(self.describe())
+        return recalibrate(ranking, cohort, self.remedy)
 
     def table(self) -> pd.DataFrame:
         rows = [

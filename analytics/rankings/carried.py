@@ -28,6 +28,9 @@ class Recalibrated(Ranking):
     def priority(self, cohort: Cohort) -> Floats:
         return self.ranking.priority(cohort)
 
+    def cautions(self, cohort: Cohort) -> list[str]:
+        return self.ranking.cautions(cohort)
+
     def reasons(self, cohort: Cohort) -> list[str]:
         return self.ranking.reasons(cohort)
 

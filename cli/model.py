@@ -1,0 +1,189 @@
+"""The `model` commands: fit, assess, check on other data, score, and import drug effects."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import impactibility
+from impactibility.analytics.errors import InputError
+from impactibility.cli._common import (
+    EventOption,
+    FileArgument,
+    Format,
+    FormatOption,
+    IdOption,
+    KeepOption,
+    OutcomeOption,
+    PredictorsOption,
+    print_table,
+    reading,
+    say,
+    split_list,
+)
+
+if TYPE_CHECKING:
+    from impactibility.workspace.analysis import Analysis
+
+
+class Show(StrEnum):
+    figures = "figures"
+    samples = "samples"
+    calibration = "calibration"
+    decision = "decision"
+    top = "top"
+    reclassification = "reclassification"
+
+
+_NAMES = (
+    "logistic, logistic-bic, logistic-l1, boosted, prism, prism-published, prism-refitted, falls"
+)
+ModelOption = Annotated[
+    str, typer.Option(help=f"{_NAMES}, published, optimised or a score column.")
+]
+ModelArgument = Annotated[Path, typer.Argument(help="A model saved by `model fit --save`.")]
+SaveOption = Annotated[Path | None, typer.Option(help="Write the model to this JSON file.")]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(help="Fit, assess and apply individual risk models.", no_args_is_help=True)
+    for command in (fit, assess, check, score, drug_effects):
+        group.command()(command)
+    app.add_typer(group, name="model")
+
+
+def fit(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    method: ModelOption = "logistic",
+    predictors: PredictorsOption = None,
+    save: SaveOption = None,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print a regression's odds ratios, or each predictor's importance to boosted trees."""
+    from impactibility.analytics.models.base import RiskModel
+    from impactibility.analytics.models.tables import summary_table
+    from impactibility.analytics.rankings.carried import original
+    from impactibility.workspace.model_file import ModelFile
+
+    model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
+    if not isinstance(fitted := original(model.ranking), RiskModel):
+        raise InputError(f"'{method}' has no weights to print. Choose from {_NAMES}.")
+    table = summary_table(fitted, model.method, model.cohort)
+    if save:
+        ModelFile.of(model.ranking, model.cohort).write(save)
+    print_table(table, output)
+
+
+def assess(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    method: ModelOption = "logistic",
+    predictors: PredictorsOption = None,
+    split: Annotated[str, typer.Option(help="repeated, 70/30 or 50/25/25.")] = "repeated",
+    time: Annotated[str | None, typer.Option(help="Split by this date column instead.")] = None,
+    show: Annotated[Show, typer.Option(help="Which table to print.")] = Show.figures,
+    by: Annotated[str | None, typer.Option(help="Print each group of this column instead.")] = None,
+    against: Annotated[
+        str | None, typer.Option(help="The comparator, named like --method.")
+    ] = None,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print how a ranking does on patients it was not fitted on."""
+    from impactibility.analytics.models.catalogue import named
+    from impactibility.analytics.models.trial import Split
+    from impactibility.records.documents import validated
+    from impactibility.workspace.assessed import Assessed
+
+    plan = validated({"scheme": "time" if time else split, "column": time}, Split, "--split")
+    model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
+    if against:
+        model = replace(
+            model, scenario=model.scenario.changed(comparator=named(model.cohort, against))
+        )
+    assessed = Assessed(model, plan)
+    tables = {
+        Show.figures: lambda: assessed.figures().reset_index(),
+        Show.samples: assessed.samples,
+        Show.calibration: lambda: assessed.calibration().bands,
+        Show.decision: assessed.decision_curve,
+        Show.top: assessed.top_cuts,
+        Show.reclassification: assessed.reclassification,
+    }
+    table = assessed.by_group(by) if by else tables[show]()
+    if not by and show in (Show.top, Show.reclassification):
+        say(f"Compared with: {assessed.rival.name}.")
+    print_table(table, output)
+
+
+def check(
+    model: ModelArgument,
+    file: FileArgument,
+    outcome: Annotated[str | None, typer.Option(help="[default: as when fitted]")] = None,
+    save: Annotated[Path | None, typer.Option(help="Write the recalibrated model here.")] = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print how a saved model does on another period or population, and once recalibrated."""
+    from impactibility.analytics.models.transfer import Transfer
+    from impactibility.workspace.model_file import ModelFile
+
+    stored = ModelFile.read(model)
+    cohort = stored.cohort(file, outcome=outcome or stored.outcome)
+    found = Transfer.of(stored.ranking, cohort)
+    for note in (*cohort.table.notes, *stored.ranking.cautions(cohort), found.describe()):
+        say(note)
+    if save:
+        ranking = found.mend(stored.ranking, cohort)
+        stored.changed(ranking=ranking, outcome=cohort.outcome).write(save)
+    print_table(found.table(), output)
+
+
+def score(model: ModelArgument, file: FileArgument, output: FormatOption = Format.table) -> None:
+    """Print each patient's risk and main reasons, riskiest first. FILE needs no outcome."""
+    from impactibility.analytics.enrolment import enrolment_list, queue
+    from impactibility.workspace.model_file import ModelFile
+
+    stored = ModelFile.read(model)
+    cohort, ranking = stored.cohort(file, outcome=None), stored.ranking
+    for note in (*cohort.table.notes, *ranking.cautions(cohort)):
+        say(note)
+    listed = enrolment_list(cohort, ranking, queue(cohort, ranking))
+    print_table(listed.drop(columns="subgroup"), output)
+
+
+def drug_effects(
+    table: Annotated[Path, typer.Argument(help="Code, effect and frequency; or SIDER's folder.")],
+    study: Annotated[str, typer.Option(help="A shipped study or a study file.")] = "falls",
+    effects: Annotated[str | None, typer.Option(help="Effects to count, comma-separated.")] = None,
+) -> None:
+    """Print the falls study with your drug-effect table in it, for `cohort --study`."""
+    from impactibility.records.documents import write_document
+    from impactibility.records.drug_effects import read_drug_effects
+    from impactibility.records.study import load_study
+
+    found = read_drug_effects(table, effects=split_list(effects))
+    for note in found.notes:
+        say(note)
+    print(write_document(found.into(load_study(study))), end="")
+
+
+def _analysis(
+    file: Path, outcome: str, method: str, predictors: str | None, **options: Any
+) -> "Analysis":
+    from impactibility.analytics.models.catalogue import named
+    from impactibility.api import notes_on
+
+    analysis = impactibility.analyse(
+        file, outcome=outcome, predictors=split_list(predictors), **options
+    )
+    for note in notes_on(analysis.cohort):
+        say(note)
+    return analysis.using(named(analysis.cohort, method))
