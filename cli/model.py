@@ -37,11 +37,9 @@ class Show(StrEnum):
     reclassification = "reclassification"
 
 
-_NAMES = (
-    "logistic, logistic-bic, logistic-l1, boosted, prism, prism-published, prism-refitted, falls"
-)
+_NAMES = "logistic, logistic-bic, logistic-l1, boosted, prism, prism-published, prism-refitted"
 ModelOption = Annotated[
-    str, typer.Option(help=f"{_NAMES}, published, optimised or a score column.")
+    str, typer.Option(help=f"{_NAMES}, falls, published, optimised, or a score column.")
 ]
 ModelArgument = Annotated[Path, typer.Argument(help="A model saved by `model fit --save`.")]
 SaveOption = Annotated[Path | None, typer.Option(help="Write the model to this JSON file.")]
@@ -73,7 +71,7 @@ def fit(
 
     model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
     if not isinstance(fitted := original(model.ranking), RiskModel):
-        raise InputError(f"'{method}' has no weights to print. Choose from {_NAMES}.")
+        raise InputError(f"'{method}' has no weights to print. Choose from {_NAMES}, falls.")
     table = summary_table(fitted, model.method, model.cohort)
     if save:
         ModelFile.of(model.ranking, model.cohort).write(save)

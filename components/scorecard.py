@@ -10,7 +10,7 @@ from impactibility.components import blocks, text
 from impactibility.components.blocks import Heading
 
 _THREE, _ONE = partial(text.number, digits=3), partial(text.number, digits=1)
-_MEASURES: dict[str, tuple[str, text.Formatter, str]] = {
+MEASURES: dict[str, tuple[str, text.Formatter, str]] = {
     "c_statistic": ("C-statistic (AUC)", _THREE, "0.5 is a coin toss, 1 is perfect"),
     "r_squared": ("R²", _THREE, "Share of the outcome's variance explained"),
     "nagelkerke_r_squared": ("Nagelkerke's R²", _THREE, "The same idea, from the likelihood"),
@@ -36,16 +36,16 @@ def scorecard(figures: Mapping[str, pd.DataFrame]) -> list[Any]:
     reasons = list(dict.fromkeys(n for rows in figures.values() for n in rows.note if n))
 
     def cell(rows: pd.DataFrame, measure: str) -> str:
-        row, show = rows.loc[measure], _MEASURES[measure][1]
+        row, show = rows.loc[measure], MEASURES[measure][1]
         if row.note:
             return f"See note {reasons.index(row.note) + 1}"
         return show(row.value) + (
             "" if pd.isna(row.low) else f" ({text.span(row.low, row.high, show)})"
         )
 
-    table = pd.DataFrame([(name, how) for name, _, how in _MEASURES.values()], columns=["", "how"])
+    table = pd.DataFrame([(name, how) for name, _, how in MEASURES.values()], columns=["", "how"])
     for number, rows in enumerate(figures.values()):
-        table[str(number)] = [cell(rows, measure) for measure in _MEASURES]
+        table[str(number)] = [cell(rows, measure) for measure in MEASURES]
     headings = [
         Heading("", "Measure (95% interval)"),
         *(Heading(str(number), name, str) for number, name in enumerate(figures)),

@@ -1,20 +1,26 @@
 """What the Models pages share: their tabs, the model on show and how it is tested."""
 
+from collections.abc import Callable
 from typing import get_args
 
 import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.models.catalogue import by_name, short_name
 from impactibility.analytics.models.trial import Scheme, Split, time_columns
-from impactibility.analytics.rankings.base import Method
+from impactibility.analytics.rankings.base import Method, Ranking
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.components.models import auc_by_group, top_cuts_chart, with_spans
+from impactibility.pages._site import download
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.assessed import Assessed
+from impactibility.workspace.datasets import DEMO
+from impactibility.workspace.model_file import ModelFile
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 
 TABS = {
@@ -76,6 +82,37 @@ def split_choices(view: View, split: Split) -> list[Component]:
     if split.column:
         choices.append(controls.choice("Time is in", "?time", split.column, columns))
     return choices
+
+
+def download_model(ranking: Ranking, cohort: Cohort) -> None:
+    download("model.json", ModelFile.of(ranking, cohort).model_dump_json(indent=2).encode())
+
+
+def cohort_is(view: View, suitable: Callable[[Cohort], bool]) -> bool:
+    try:
+        return suitable(view.analysis.cohort)
+    except InputError:
+        return False
+
+
+def study_invitation(view: View, study: str, title: str, about: str) -> list[Component]:
+    """What a study's page shows until the scenario uses that study."""
+    heading = blocks.answer(f"The {title} study", about)
+    if view.dataset.kind == "records" and view.scenario.study.startswith(study):
+        view.analysis.cohort.require_both_outcomes()
+    here = view.dataset.kind == "records"
+    scenario = Scenario(dataset=view.dataset.id if here else DEMO, study=study)
+    label = f"Run the {title} study" if here else "Try it on the demo"
+    run = blocks.link_button(label, view.link(f"/models/{study}", scenario), primary=True)
+    if here:
+        what = "It has its own patients and outcome, which the other pages will then use too."
+        return [
+            heading,
+            blocks.empty("Build it from these records", what, run, symbol="play-circle"),
+        ]
+    what = "This dataset is a single table, and the study is built from routine records."
+    load = blocks.link_button("Import records", view.link("/data"))
+    return [heading, blocks.empty("It needs routine records", what, run, load)]
 
 
 def notes(*messages: str) -> Component | None:

@@ -19,10 +19,9 @@ from impactibility.components.blocks import Heading
 from impactibility.components.models import forest, ratio, share_bars, with_spans
 from impactibility.components.validation import splits_chart
 from impactibility.pages import _models
-from impactibility.pages._site import Page, Site, download
+from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.analysis import Analysis
-from impactibility.workspace.model_file import ModelFile
 from impactibility.workspace.view import View
 
 _MOST_CHARTED = 15
@@ -109,7 +108,7 @@ def _challenger(model: Analysis) -> Component:
 
 def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
     rows = model.cached(
-        "coefficients", lambda: tables.coefficient_table(fitted, model.cohort), model.method
+        "coefficients", lambda: tables.with_collinearity(fitted, model.cohort), model.method
     )
     terms = rows.iloc[1:]
     clearest = (terms.coefficient / terms.se.fillna(1)).abs().sort_values(ascending=False).index
@@ -167,8 +166,7 @@ def register(site: Site) -> None:
     @site.callback(Input("model-download", "n_clicks"), role=Role.ANALYST)
     def save(view: View, _clicks: int) -> None:
         model = _models.chosen(view)
-        stored = ModelFile.of(model.ranking, model.cohort).model_dump_json(indent=2)
-        download("model.json", stored.encode())
+        _models.download_model(model.ranking, model.cohort)
 
 
 PAGE = Page("/models", "Models", "Check", Role.ANALYST, render, order=20)

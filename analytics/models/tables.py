@@ -27,20 +27,20 @@ def summary_table(model: RiskModel, method: Method, cohort: Cohort) -> pd.DataFr
         table = importance(model, cohort)
     elif isinstance(method, Logistic) and method.selection != "all":
         selected = stability(cohort, method)[["column", "selected"]]
-        table = coefficient_table(model, cohort).merge(selected, how="left")
+        table = with_collinearity(model, cohort).merge(selected, how="left")
     else:
-        table = coefficient_table(model, cohort)
+        table = with_collinearity(model, cohort)
     table.attrs["notes"] = [*model.design.notes, *model.cautions(cohort)]
     return table
 
 
 def coefficient_table(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
-    """The intercept and each term, with Wald intervals and, for a fit, variance inflation."""
+    """The intercept and each term, with Wald intervals where the weights were fitted here."""
     weights = np.array(model.coefficients)
     errors = np.array(model.standard_errors or np.full(len(weights), np.nan))
     with np.errstate(over="ignore"):
         ratio, low, high = (np.exp(weights + side * Z95 * errors) for side in (0, -1, 1))
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "term": ["Intercept", *model.design.names(cohort.labels)],
             "column": ["", *(predictor.column for predictor, _ in model.design.terms)],
@@ -50,9 +50,13 @@ def coefficient_table(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
             "low": low,
             "high": high,
             "p": 2 * ndtr(-np.abs(weights / errors)),
-            "vif": np.nan,
         }
     )
+
+
+def with_collinearity(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
+    """`coefficient_table` with each fitted term's variance inflation factor."""
+    table = coefficient_table(model, cohort).assign(vif=np.nan)
     if model.standard_errors:
         table.loc[1:, "vif"] = variance_inflation(model.design.matrix(cohort))
     return table

@@ -1,0 +1,236 @@
+"""Admission for a fall after discharge: the refitted model beside the published one."""
+
+from base64 import b64decode
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+from dash import Input, State, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models import survival
+from impactibility.analytics.models.burden import BURDEN
+from impactibility.analytics.models.terms import DRIVERS
+from impactibility.analytics.rankings.falls import OUTCOMES, Falls, beside_published, days_followed
+from impactibility.analytics.rankings.logistic import LogisticModel
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.components.grid import GridColumn, grid
+from impactibility.components.models import (
+    RISK_COLOURS,
+    forest,
+    ratio,
+    share_bars,
+    survival_chart,
+    with_spans,
+)
+from impactibility.pages import _models
+from impactibility.pages._grids import Rows, serve_grid
+from impactibility.pages._site import Page, Site, go, tell
+from impactibility.records.drug_effects import read_drug_effects
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.assessed import Assessed
+from impactibility.workspace.studies import save_study, study_of
+from impactibility.workspace.view import View
+
+_ABOUT = (
+    "The Massachusetts model predicts an admission for a fall-related injury within 90 or 180 "
+    "days of a first discharge, at ages 35 to 65."
+)
+_COLOURS = dict(zip(survival.QUARTILES, RISK_COLOURS, strict=True))
+_ADMISSIONS = ("respiratory", "musculoskeletal", "psychiatric", "digestive", "circulatory")
+_LARGEST_UPLOAD = 30_000_000
+
+
+def render(view: View) -> list[Any]:
+    tabs = _models.tabs(view, PAGE.path)
+    if not _models.cohort_is(view, lambda cohort: cohort.outcome in OUTCOMES):
+        return [tabs, *_models.study_invitation(view, "falls", "falls", _ABOUT)]
+    model = Assessed(view.analysis.using(Falls()), _models.split_of(view, "70/30"))
+    cohort = model.analysis.cohort
+    outcomes = {name: cohort.labels[name] for name in OUTCOMES if name in cohort.labels}
+    choices = controls.controls(
+        controls.choice("Outcome", "selection.outcome", cohort.outcome, outcomes),
+        *_models.split_choices(view, model.split),
+        _models.use_button(view, model.analysis),
+    )
+    try:
+        answer, *findings = _findings(model)
+    except InputError as error:
+        answer, findings = blocks.answer("The falls model cannot be fitted", str(error)), []
+    method = blocks.folded(
+        "Method",
+        f"{_ABOUT} Medicines collected in the first 15 days count as discharge medicines, so "
+        "patients who fall in those days are left out. Others count only if they fell or were "
+        "followed for the whole time. The paper gives no intercept, so the model is always refitted.",
+    )
+    return [tabs, answer, choices, *findings, _burden(view), method]
+
+
+def _findings(model: Assessed) -> list[Any]:
+    fitted, auc = model.analysis.ranking, model.figures().loc["c_statistic"]
+    assert isinstance(fitted, LogisticModel)
+    quartiles = model.summary("quartiles", survival.by_quartile)
+    lowest, highest = quartiles.iloc[0], quartiles.iloc[-1]
+    names = quartiles.quartile.tolist()[::-1]
+    return [
+        blocks.answer(
+            f"The riskiest quarter of patients have {text.percent(highest.share)} of the falls",
+            f"Of {text.plural(quartiles.n.sum(), 'held-out patient')}, {text.percent(highest.rate)} "
+            f"of the highest quartile fell, and {text.percent(lowest.rate)} of the lowest "
+            f"(AUC {text.number(auc.value)}, 95% interval {text.span(auc.low, auc.high)}).",
+        ),
+        _models.notes(*fitted.design.notes),
+        blocks.side_by_side(
+            blocks.attempt(lambda: _curves(model), "Time to a fall (Kaplan-Meier)"),
+            blocks.card(
+                "Where the falls are",
+                share_bars(
+                    names, quartiles.share[::-1], "Share of falls", [_COLOURS[n] for n in names]
+                ),
+                reading="A model with no skill would put 25% in each quartile.",
+            ),
+            wide_first=True,
+        ),
+        _odds_ratios(model.analysis, fitted),
+        blocks.attempt(lambda: _groups(model, auc.value), "Does it work for everyone?"),
+    ]
+
+
+def _curves(model: Assessed) -> Component:
+    curves = model.summary(
+        "survival", lambda made: survival.curves_by_quartile(made, days_followed(made.cohort))
+    )
+    return blocks.card(
+        "Time to a fall (Kaplan-Meier)",
+        survival_chart(curves, _COLOURS),
+        reading="Held-out patients by quartile of predicted risk. Falls count from day 16.",
+    )
+
+
+def _odds_ratios(analysis: Analysis, fitted: LogisticModel) -> Component:
+    rows = beside_published(fitted, analysis.cohort)
+    ours, theirs = ["odds_ratio", "low", "high"], ["published", "published_low", "published_high"]
+    spans = with_spans(rows, ratio, span=("low", "high"), paper=("published_low", "published_high"))
+    headings = [
+        Heading("term", "Variable"),
+        Heading("odds_ratio", "Here", ratio),
+        Heading("span", "95% interval", str),
+        Heading("published", "Paper", ratio),
+        Heading("paper", "95% interval", str),
+    ]
+    return blocks.card(
+        "Odds ratios here and in the paper",
+        blocks.side_by_side(
+            forest(rows.term.tolist(), {"Here": rows[ours], "Paper": rows[theirs]}),
+            blocks.table(spans, headings, label="Odds ratios"),
+        ),
+        reading="Burden and Charlson depend on the drug table and code lists, so expect their odds "
+        "ratios to differ from the paper's.",
+    )
+
+
+def _groups(model: Assessed, overall: float) -> Component:
+    labels = model.analysis.cohort.labels
+    parts = [model.by_group(name) for name in ("sex", "age") if name in labels]
+    for name in (name for name in _ADMISSIONS if name in labels):
+        parts.append(model.by_group(name).query("group == 'Yes'").assign(group=labels[name]))
+    if not parts:
+        raise InputError("These data have no sex, age or admission diagnosis.")
+    return blocks.card(
+        "Does it work for everyone?",
+        _models.groups_panel(pd.concat(parts, ignore_index=True), overall),
+        reading="By sex, age and reason for admission. Assess has any other group, such as hospital.",
+    )
+
+
+def _burden(view: View) -> Component:
+    cohort = view.analysis.cohort
+    reading = "The summed frequencies of side effects that can cause a fall, highest burden first."
+    if BURDEN in cohort.labels:
+        listed = _rows(view)
+        body = grid(
+            "burden",
+            listed.columns,
+            rows=min(len(listed.table), 6),
+            search="Find a patient or drug",
+        )
+    else:
+        body = blocks.notice(
+            "No burden can be worked out, so the model leaves it out. It needs dispensings, and a "
+            "drug-effect table with the same codes. The shipped one holds only invented drugs.",
+            "warning",
+        )
+    known = [blocks.note(note) for note in cohort.table.notes if "drug-effect table knows" in note]
+    return blocks.card("Medication burden", body, *known, _importer(view), reading=reading)
+
+
+def _importer(view: View) -> Component | None:
+    if view.dataset.synthetic:
+        return blocks.note("The demo's drugs and their side effects are invented.")
+    if view.dataset.kind != "records":
+        return None
+    button = html.Button("Import a drug-effect table", className="btn btn-outline-primary")
+    return html.Div(
+        [
+            dcc.Upload(button, id="drug-effects", multiple=True, max_size=_LARGEST_UPLOAD),
+            blocks.note(
+                "A table of up to 30 MB with the columns code, effect and frequency. Or your own "
+                "copy of SIDER, which is for non-commercial use only: choose meddra_freq.tsv, "
+                "drug_atc.tsv and drug_names.tsv together."
+            ),
+        ],
+        className="stack",
+    )
+
+
+def _rows(view: View) -> Rows:
+    cohort = view.analysis.cohort
+    shown = {
+        cohort.table.id: GridColumn("patient_id", "Patient", width=115),
+        BURDEN: GridColumn("burden", "Burden", "number", 100),
+        BURDEN + DRIVERS: GridColumn("drugs", "Drugs that drive it", width=480),
+    }
+
+    def listed() -> pd.DataFrame:
+        table = pd.DataFrame(
+            {
+                column.name: cohort.column(name)
+                for name, column in shown.items()
+                if name in cohort.labels
+            }
+        )
+        return table.sort_values("burden", ascending=False, kind="stable")
+
+    table = view.analysis.held("burdens", listed)
+    return Rows(table, [column for column in shown.values() if column.name in table])
+
+
+def register(site: Site) -> None:
+    serve_grid(site, "burden", _rows, role=Role.ANALYST, noun="patient")
+
+    @site.callback(
+        Input("drug-effects", "contents"),
+        State("drug-effects", "filename"),
+        role=Role.ANALYST,
+        signed_in=True,
+    )
+    def use_table(view: View, contents: list[str] | None, names: list[str]) -> None:
+        if not contents:
+            return
+        with TemporaryDirectory() as folder:
+            paths = [Path(folder) / Path(name).name for name in names]
+            for path, content in zip(paths, contents, strict=True):
+                path.write_bytes(b64decode(content.partition(",")[2]))
+            found = read_drug_effects(Path(folder) if len(paths) > 1 else paths[0])
+        datasets = view.workspace.datasets
+        study = found.into(study_of(datasets, view.dataset, view.scenario.study))
+        scenario = view.scenario.changed(study=save_study(datasets, view.dataset, study))
+        tell(" ".join(found.notes))
+        go(view.link(PAGE.path, scenario, **view.options))
+
+
+PAGE = Page("/models/falls", "Falls", "Check", Role.ANALYST, render)

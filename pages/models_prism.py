@@ -1,0 +1,116 @@
+"""PRISM on these records: as published, recalibrated or refitted."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.intervals import Z95
+from impactibility.analytics.models.catalogue import short_name
+from impactibility.analytics.models.tables import coefficient_table
+from impactibility.analytics.rankings.logistic import LogisticModel
+from impactibility.analytics.rankings.prism import (
+    VARIABLES,
+    Prism,
+    has_prism_variables,
+    published_model,
+    unsupplied,
+)
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.components.models import with_spans
+from impactibility.pages import _models, _shared
+from impactibility.pages._site import Page
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.assessed import Assessed
+from impactibility.workspace.view import View
+
+_USES = {
+    Prism(use="published"): "As published",
+    Prism(use="recalibrated"): "Recalibrated to these data",
+    Prism(use="refitted"): "Refitted to these data",
+}
+_ABOUT = (
+    "NHS Wales's model predicts an emergency admission in the next 12 months, from 24 months of "
+    "history and a 3-month lag."
+)
+_DEPARTURES = (
+    "The source names Read-code groups for its five GP diagnoses and gives no codes, so they are "
+    "mapped here by ICD chapter or block. No clinician has reviewed that mapping. The source lists "
+    "emergency admissions twice with the same weight; they count once."
+)
+
+
+def render(view: View) -> list[Any]:
+    tabs = _models.tabs(view, PAGE.path)
+    if not _models.cohort_is(view, has_prism_variables):
+        return [tabs, *_models.study_invitation(view, "prism", "PRISM", _ABOUT)]
+    by_name = {short_name(method): method for method in _USES}
+    method = by_name.get(view.options.get("model", ""), Prism(use="published"))
+    model = Assessed(view.analysis.using(method), _models.split_of(view, "50/25/25"))
+    options = {name: _USES[each] for name, each in by_name.items()}
+    pyramid = view.link("/models/pyramid", model=short_name(method))
+    return [
+        tabs,
+        blocks.attempt(lambda: _answer(model)),
+        controls.controls(
+            controls.choice("Weights", "?model", short_name(method), options),
+            _shared.comparator_choice(view.with_scenario(model.analysis.scenario)),
+            *_models.split_choices(view, model.split),
+            _models.use_button(view, model.analysis),
+        ),
+        _models.notes(*published_model(model.analysis.cohort).design.notes),
+        blocks.attempt(lambda: _models.top_cuts_card(model), "At the top of the list"),
+        _weights(model.analysis),
+        controls.controls(blocks.link_button("Risk pyramid and care-gap campaigns", pyramid)),
+        blocks.folded("Method", _ABOUT, _DEPARTURES),
+    ]
+
+
+def _answer(model: Assessed) -> Component:
+    auc, sample = model.figures().loc["c_statistic"], model.samples().iloc[-1]
+    return blocks.answer(
+        f"{model.name}, has an AUC of {text.number(auc.value)} here",
+        f"95% interval {text.span(auc.low, auc.high)}, on {text.plural(sample.n, 'held-out patient')}"
+        f". {model.calibration().agreement.describe()}",
+    )
+
+
+def _weights(analysis: Analysis) -> Component:
+    cohort, lacking = analysis.cohort, unsupplied(analysis.cohort)
+    rows = coefficient_table(published_model(cohort), cohort)[["term", "coefficient"]]
+    try:
+        refit = analysis.using(Prism(use="refitted")).ranking
+        assert isinstance(refit, LogisticModel)
+        ours = coefficient_table(refit, cohort).set_index("term")
+    except InputError:
+        ours = pd.DataFrame(columns=["coefficient", "se"], dtype=float)
+    weight, error = (rows.term.map(ours[name]) for name in ("coefficient", "se"))
+    rows = rows.assign(ours=weight, low=weight - Z95 * error, high=weight + Z95 * error)
+    show = partial(text.number, digits=4)
+    headings = [
+        Heading("term", "Term"),
+        Heading("coefficient", "Published", show),
+        Heading("ours", "Refitted here", show),
+        Heading("span", "95% interval", str),
+    ]
+    table = blocks.table(with_spans(rows, show, span=("low", "high")), headings, label="Weights")
+    missing = getattr(cohort.table, "missing", {})
+    why = [
+        blocks.note(f"{name}: {missing.get(VARIABLES[name][0].column, 'no usable values')}.")
+        for name in lacking
+    ]
+    return blocks.card(
+        "Variables and weights",
+        *why,
+        blocks.note(_DEPARTURES),
+        blocks.folded("Published and refitted weights (log-odds)", table),
+        reading=f"These data supply {len(VARIABLES) - len(lacking)} of PRISM's {len(VARIABLES)} "
+        f"variables.{' They cannot supply:' if lacking else ''}",
+    )
+
+
+PAGE = Page("/models/prism", "PRISM", "Check", Role.ANALYST, render)
