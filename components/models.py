@@ -13,13 +13,15 @@ RISK_COLOURS = (theme.FAINT, "#44aa99", theme.ACCENT, theme.CONTRAST)
 _TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100)
 
 
-def ratio(value: float) -> str:
-    """An odds ratio, with the digits that a per-unit effect near 1 needs to show at all."""
+def ratio(value: float, error: float) -> str:
+    """An odds ratio, with the digits that its coefficient's standard error makes worth showing."""
     if not 1e-3 < value < 1e4:
-        return f"{value:.1e}"
-    gap = abs(value - 1)
-    digits = min(int(np.ceil(-np.log10(gap))) + 1, 6) if 0 < gap < 0.01 else 2
-    return text.number(value, digits)
+        return text.NOTHING if pd.isna(value) else f"{value:.1e}"
+    return text.number(value, min(int(-np.log10(error)) + 1, 7) if 0 < error < 0.01 else 2)
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.3f}".replace("-", "−")
 
 
 def with_spans(rows: pd.DataFrame, show: text.Formatter, **spans: tuple[str, str]) -> pd.DataFrame:
@@ -39,6 +41,7 @@ def forest(names: Sequence[str], series: Mapping[str, pd.DataFrame]) -> Componen
         extent += [*centre * 0.9, *centre * 1.1, *low.clip(centre / 4), *high.clip(max=centre * 4)]
     ends = np.log10([np.nanmin(extent), np.nanmax(extent)]) + np.array([-0.03, 0.03])
     scale = {"type": "log", "tickvals": _TICKS, "range": ends.tolist(), "hoverformat": ".3f"}
+    scale["ticktext"] = [f"{tick:g}" for tick in _TICKS]
     return charts.graph(
         traces,
         description="Odds ratios with 95% intervals. The table gives the same figures.",
@@ -59,7 +62,7 @@ def share_bars(
         description=f"{title}: {', '.join(map('{} {}'.format, names, labels['text']))}.",
         x=charts.axis(title, percent=True, range=[0, 1.12 * max(shares.fillna(0).max(), 0.01)]),
         y=charts.categories(names),
-        height=80 + max(26 * len(names), 170),
+        height=80 + max(26 * len(names), 240),
     )
 
 
@@ -71,18 +74,15 @@ def decision_chart(curves: Mapping[str, pd.DataFrame]) -> Component:
         charts.line(rows.threshold, 100 * rows.net_benefit, name, colour, **hover)
         for (name, rows), colour in zip(curves.items(), theme.PAIR, strict=False)
     ]
+    no_one = charts.line(
+        first.threshold, 0 * first.threshold, "Enrol no one", theme.MUTED, dash="dot"
+    )
     everyone = first.threshold, 100 * first.enrol_all, "Enrol everyone", theme.MUTED
     return charts.graph(
-        [*traces, charts.line(*everyone, dash="dash", **hover)],
+        [*traces, charts.line(*everyone, dash="dash", **hover), no_one],
         description="Net benefit at each risk threshold, against enrolling everyone or no one.",
         x=charts.axis("Risk at which a patient is worth enrolling", percent=True),
         y=charts.axis("Net events reached per 100 patients", range=[-0.15 * top, 1.05 * top]),
-        shapes=[charts.rule(y=0)],
-        annotations=[
-            charts.label(
-                1, 0, "Enrol no one", theme.MUTED, xref="paper", xanchor="right", yanchor="top"
-            )
-        ],
         showlegend=True,
         hovermode="x unified",
     )
@@ -128,4 +128,46 @@ def survival_chart(curves: Mapping[str, pd.DataFrame], colours: Mapping[str, str
         y=charts.axis("Not yet admitted for a fall", percent=True),
         showlegend=True,
         hovermode="x unified",
+    )
+
+
+def pyramid_chart(tiers: pd.DataFrame) -> Component:
+    """A diagram, not to scale: the top tier would otherwise be too small to see."""
+    traces, labels = [], []
+    for row, colour in zip(tiers.itertuples(), reversed(RISK_COLOURS), strict=True):
+        top, bottom = row.Index + 0.04 * bool(row.Index), row.Index + 0.96
+        outline = charts.line([-top, top, bottom, -bottom], [top, top, bottom, bottom], "")
+        look = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+        traces.append(outline | look)
+        words = f"{row.tier}: {text.count(row.n)}"
+        labels.append(charts.label(bottom + 0.1, top + 0.45, words, xanchor="left"))
+    return charts.graph(
+        traces,
+        description="Four tiers of risk, from the few at the top. The table gives the figures.",
+        x=charts.axis(visible=False, range=[-4.1, 7]),
+        y=charts.axis(visible=False, range=[4, 0]),
+        height=240,
+        annotations=labels,
+    )
+
+
+def tier_bars(shares: pd.DataFrame, what: str) -> Component:
+    """`shares` has a row for each band and a column for each tier, highest first."""
+    traces = [
+        {
+            "type": "bar",
+            "x": list(shares.index),
+            "y": charts.values(shares[tier]),
+            "name": tier,
+            "marker": {"color": colour},
+        }
+        for tier, colour in zip(shares, reversed(RISK_COLOURS), strict=True)
+    ]
+    return charts.graph(
+        traces,
+        description=f"{what} in each tier. The table gives the same figures.",
+        x=charts.axis(what, showgrid=False),
+        y=charts.axis("Share of the tier", percent=True),
+        height=270,
+        showlegend=True,
     )

@@ -26,7 +26,11 @@ MEASURES: dict[str, tuple[str, text.Formatter, str]] = {
     ),
     "aic": ("AIC", _ONE, "Lower is better, on the same patients"),
     "bic": ("BIC", _ONE, "The same, with a stiffer penalty for terms"),
-    "events_per_variable": ("Events per variable", _ONE, "Under 10 is unstable; CMS suggests 30"),
+    "events_per_variable": (
+        "Events per variable",
+        _ONE,
+        "Under 10 is unstable; CMS suggests over 30",
+    ),
     "largest_vif": ("Collinearity (largest VIF)", _ONE, "Over 10, some terms cannot be told apart"),
 }
 
@@ -48,8 +52,8 @@ def scorecard(figures: Mapping[str, pd.DataFrame]) -> list[Any]:
         table[str(number)] = [cell(rows, measure) for measure in MEASURES]
     headings = [
         Heading("", "Measure (95% interval)"),
-        *(Heading(str(number), name, str) for number, name in enumerate(figures)),
         Heading("how", "How to read it"),
+        *(Heading(str(number), name, str) for number, name in enumerate(figures)),
     ]
     footnotes = [blocks.note(f"{number}. {reason}") for number, reason in enumerate(reasons, 1)]
     return [blocks.table(table, headings, label="Scorecard"), *footnotes]

@@ -32,7 +32,7 @@ TABS = {
     "/models/falls": "Falls",
 }
 SCHEMES: dict[Scheme, str] = {
-    "repeated": "Each quarter in turn",
+    "repeated": "Repeated 75/25 splits",
     "70/30": "70% to fit, 30% to test",
     "50/25/25": "50% develop, 25% validate, 25% test",
     "time": "Earlier to fit, later to test",

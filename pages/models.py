@@ -1,5 +1,6 @@
 """Fit an individual risk model: what it found, and how it does against its challenger."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from impactibility.analytics.rankings.carried import original
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.blocks import Heading
-from impactibility.components.models import forest, ratio, share_bars, with_spans
+from impactibility.components.models import forest, ratio, share_bars, signed
 from impactibility.components.validation import splits_chart
 from impactibility.pages import _models
 from impactibility.pages._site import Page, Site
@@ -53,13 +54,10 @@ def _answer(model: Analysis) -> Component:
     auc, name = model.held_out.auc, model.method.describe(model.cohort)
     if warning := findings.chance_warning(model.held_out):
         return blocks.answer("The model is no better than chance", warning)
-    reached = text.percent(model.expected["sensitivity"])
     return blocks.answer(
-        f"The model ranks new patients correctly {text.percent(auc.value)} of the time",
-        f"{name}: given one patient who will have the outcome and one who will not, it puts the "
-        f"right one first that often (AUC {text.number(auc.value)}, 95% interval "
-        f"{text.span(auc.low, auc.high)}). {text.plural(model.places, 'place')} would reach about "
-        f"{reached} of those with the outcome.",
+        f"With this model, {findings.headline(model.expected, model.outcome_name)}",
+        f"{name} has an AUC of {text.number(auc.value)} on patients it has not seen (95% interval "
+        f"{text.span(auc.low, auc.high)}), where 0.5 is a coin toss and 1 is perfect.",
     )
 
 
@@ -74,7 +72,7 @@ def _findings(model: Analysis) -> list[Any]:
     method = model.method
     selects = isinstance(method, Logistic) and method.selection != "all"
     return [
-        _models.notes(*fitted.design.notes, *fitted.design.cautions(model.cohort)),
+        _models.notes(*fitted.cautions(model.cohort), *fitted.design.notes),
         blocks.side_by_side(_importance(model, fitted), challenge),
         _odds_ratios(model, fitted) if isinstance(fitted, LogisticModel) else None,
         _stability(model, fitted) if selects else None,
@@ -102,7 +100,7 @@ def _challenger(model: Analysis) -> Component:
         "The challenger",
         splits_chart({each.method.describe(each.cohort): each.held_out for each in (model, rival)}),
         reading=f"{rival.method.title} {verdict}: on the same splits its AUC differs by "
-        f"{gain.value:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}).",
+        f"{signed(gain.value)} (95% interval {text.span(gain.low, gain.high, signed)}).",
     )
 
 
@@ -115,14 +113,18 @@ def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
     charted = terms.loc[clearest[:_MOST_CHARTED]].sort_values("odds_ratio", ascending=False)
     headings = [
         Heading("term", "Term"),
-        Heading("odds_ratio", "Odds ratio", ratio),
+        Heading("shown", "Odds ratio", str),
         Heading("span", "95% interval", str),
         Heading("p", "p", lambda p: text.p_value(p)[1:].lstrip("\u00a0=")),
         Heading("coefficient", "Coefficient", "{:z.4g}".format),
         Heading("se", "Standard error", "{:.3g}".format),
         Heading("vif", "Collinearity (VIF)", lambda vif: text.number(vif, 1)),
     ]
-    table = blocks.table(with_spans(rows, ratio, span=("low", "high")), headings, label="Terms")
+    written = rows.assign(
+        shown=list(map(ratio, rows.odds_ratio, rows.se)),
+        span=[text.span(r.low, r.high, partial(ratio, error=r.se)) for r in rows.itertuples()],
+    )
+    table = blocks.table(written, headings, label="Terms")
     which = "Every term" if len(charted) == len(terms) else f"The {len(charted)} clearest terms"
     return blocks.card(
         "Odds ratios",

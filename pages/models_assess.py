@@ -8,9 +8,10 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.models import assessment
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
-from impactibility.components.models import decision_chart, with_spans
+from impactibility.components.models import decision_chart, signed, with_spans
 from impactibility.components.scorecard import scorecard
 from impactibility.components.validation import calibration_chart
 from impactibility.pages import _models, _shared
@@ -20,6 +21,10 @@ from impactibility.workspace.assessed import Assessed
 from impactibility.workspace.view import View
 
 T = TypeVar("T")
+_MISCALIBRATED = (
+    "At least one of the two is miscalibrated, which moves patients across the line without "
+    "ranking them any better. Judge by the decision curve and the top of the list."
+)
 
 
 def render(view: View) -> list[Any]:
@@ -38,6 +43,7 @@ def render(view: View) -> list[Any]:
         _models.tabs(view, PAGE.path),
         _answer(model),
         choices,
+        _models.notes(*assessment.concerns(model.figures())),
         blocks.card("Scorecard", *scorecard(_both(model, Assessed.figures)), reading=_sizes(model)),
         blocks.side_by_side(
             blocks.attempt(lambda: _calibration(model), "Calibration"),
@@ -49,8 +55,7 @@ def render(view: View) -> list[Any]:
         blocks.folded(
             "Method",
             "Every figure comes from patients that the model was not fitted on, except AIC, BIC, "
-            "events per variable and collinearity, which describe the fit to the whole cohort. "
-            "With 'each quarter in turn', everyone is scored by a fit to the other three quarters.",
+            "events per variable and collinearity, which describe the fit to the whole cohort.",
             "Hosmer-Lemeshow rejects trivial misfit in a large sample. The second version keeps "
             "the power that the test has in 1,000 patients. Calibration is flagged when it is out "
             "beyond chance, and by over 10% in level or 0.2 in slope.",
@@ -70,6 +75,12 @@ def _answer(model: Assessed) -> Component:
 
 
 def _sizes(model: Assessed) -> str:
+    if model.split.scheme == "repeated":
+        held_out = model.analysis.held_out
+        return (
+            "Every patient is scored once, by a fit to the other three quarters. Over "
+            f"{len(held_out.aucs)} such splits the AUC averages {held_out.auc.value:.3f}."
+        )
     return " ".join(
         f"{row.sample}: {text.plural(row.n, 'patient')}, {text.plural(row.events, 'event')}, "
         f"AUC {text.number(row.auc, 3)}."
@@ -105,7 +116,6 @@ def _reclassification(view: View, model: Assessed) -> Component:
     given = pd.to_numeric(view.options.get("threshold", ""), errors="coerce")
     threshold = float(given) if 0 < given < 1 else model.usual_threshold
     rows = model.reclassification(threshold)
-    signed = "{:+z.3f}".format
     rows = with_spans(rows, signed, span=("low", "high"), free_span=("free_low", "free_high"))
     headings = [
         Heading("patients", "Patients"),
@@ -117,6 +127,7 @@ def _reclassification(view: View, model: Assessed) -> Component:
         Heading("free", "With no threshold", signed),
         Heading("free_span", "95% interval", str),
     ]
+    verdicts = {each.calibration().agreement.verdict for each in (model, model.rival)}
     total = rows.iloc[-1]
     verdict = "better" if total.low > 0 else "worse" if total.high < 0 else "about as well"
     return blocks.card(
@@ -125,6 +136,7 @@ def _reclassification(view: View, model: Assessed) -> Component:
             controls.number("High risk starts at", "?threshold", threshold, percent=True)
         ),
         blocks.table(rows, headings, label="Net reclassification"),
+        blocks.note(_MISCALIBRATED) if verdicts != {"agrees"} else None,
         reading=f"In place of “{model.rival.name}”, the model sorts patients around a risk "
         f"of {text.percent(threshold)} {verdict} (NRI {signed(total.net)}).",
     )

@@ -134,11 +134,13 @@ def _recalibration(pair: Elsewhere) -> Component:
         Heading("brier", "Brier", lambda score: text.number(score, 4)),
         Heading("verdict", "Verdict"),
     ]
+    rows = found.table()
+    rows["verdict"] = rows.verdict.str.capitalize().str.replace("-", "\u2011")
     save = blocks.button("Download the recalibrated model", "mended-download", symbol="download")
     return blocks.card(
         "Before and after recalibration",
         blocks.side_by_side(
-            calibration_chart(bands), blocks.table(found.table(), headings, label="Recalibration")
+            calibration_chart(bands), blocks.table(rows, headings, label="Recalibration")
         ),
         reading="Patients in tenths by predicted risk. Dots under the line are over-predicted.",
         actions=save if found.remedy not in (None, "none") else None,

@@ -21,7 +21,6 @@ from impactibility.components.grid import GridColumn, grid
 from impactibility.components.models import (
     RISK_COLOURS,
     forest,
-    ratio,
     share_bars,
     survival_chart,
     with_spans,
@@ -65,7 +64,7 @@ def render(view: View) -> list[Any]:
         "Method",
         f"{_ABOUT} Medicines collected in the first 15 days count as discharge medicines, so "
         "patients who fall in those days are left out. Others count only if they fell or were "
-        "followed for the whole time. The paper gives no intercept, so the model is always refitted.",
+        "followed throughout. The paper gives no intercept, so the model is always refitted.",
     )
     return [tabs, answer, choices, *findings, _burden(view), method]
 
@@ -79,11 +78,12 @@ def _findings(model: Assessed) -> list[Any]:
     return [
         blocks.answer(
             f"The riskiest quarter of patients have {text.percent(highest.share)} of the falls",
-            f"Of {text.plural(quartiles.n.sum(), 'held-out patient')}, {text.percent(highest.rate)} "
-            f"of the highest quartile fell, and {text.percent(lowest.rate)} of the lowest "
+            f"Among {text.plural(quartiles.n.sum(), 'held-out patient')}, "
+            f"{text.percent(highest.rate)} of the highest quartile fell, and "
+            f"{text.percent(lowest.rate)} of the lowest "
             f"(AUC {text.number(auc.value)}, 95% interval {text.span(auc.low, auc.high)}).",
         ),
-        _models.notes(*fitted.design.notes),
+        _models.notes(*fitted.design.warnings, *fitted.design.notes),
         blocks.side_by_side(
             blocks.attempt(lambda: _curves(model), "Time to a fall (Kaplan-Meier)"),
             blocks.card(
@@ -114,12 +114,14 @@ def _curves(model: Assessed) -> Component:
 def _odds_ratios(analysis: Analysis, fitted: LogisticModel) -> Component:
     rows = beside_published(fitted, analysis.cohort)
     ours, theirs = ["odds_ratio", "low", "high"], ["published", "published_low", "published_high"]
-    spans = with_spans(rows, ratio, span=("low", "high"), paper=("published_low", "published_high"))
+    spans = with_spans(
+        rows, text.number, span=("low", "high"), paper=("published_low", "published_high")
+    )
     headings = [
         Heading("term", "Variable"),
-        Heading("odds_ratio", "Here", ratio),
+        Heading("odds_ratio", "Here", text.number),
         Heading("span", "95% interval", str),
-        Heading("published", "Paper", ratio),
+        Heading("published", "Paper", text.number),
         Heading("paper", "95% interval", str),
     ]
     return blocks.card(
@@ -135,7 +137,9 @@ def _odds_ratios(analysis: Analysis, fitted: LogisticModel) -> Component:
 
 def _groups(model: Assessed, overall: float) -> Component:
     labels = model.analysis.cohort.labels
-    parts = [model.by_group(name) for name in ("sex", "age") if name in labels]
+    parts = [model.by_group("sex")] if "sex" in labels else []
+    if "age" in labels:
+        parts.append(model.by_group("age").assign(group=lambda rows: "Aged " + rows.group))
     for name in (name for name in _ADMISSIONS if name in labels):
         parts.append(model.by_group(name).query("group == 'Yes'").assign(group=labels[name]))
     if not parts:
@@ -143,7 +147,7 @@ def _groups(model: Assessed, overall: float) -> Component:
     return blocks.card(
         "Does it work for everyone?",
         _models.groups_panel(pd.concat(parts, ignore_index=True), overall),
-        reading="By sex, age and reason for admission. Assess has any other group, such as hospital.",
+        reading="By sex, age and reason for admission. Assess has other groups, such as hospital.",
     )
 
 

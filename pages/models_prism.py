@@ -42,6 +42,12 @@ _DEPARTURES = (
     "mapped here by ICD chapter or block. No clinician has reviewed that mapping. The source lists "
     "emergency admissions twice with the same weight; they count once."
 )
+_READINGS = (
+    "Where the source does not say whether a variable is a count, it is read as yes or no. The "
+    "counts are emergency admissions, chronic conditions, different medicines, and the two "
+    "antibiotics that enter as square roots. Recalibrating keeps the published order of patients "
+    "and corrects their risks; refitting estimates every weight again."
+)
 
 
 def render(view: View) -> list[Any]:
@@ -62,20 +68,20 @@ def render(view: View) -> list[Any]:
             *_models.split_choices(view, model.split),
             _models.use_button(view, model.analysis),
         ),
-        _models.notes(*published_model(model.analysis.cohort).design.notes),
+        _models.notes(*published_model(model.analysis.cohort).design.warnings),
         blocks.attempt(lambda: _models.top_cuts_card(model), "At the top of the list"),
         _weights(model.analysis),
         controls.controls(blocks.link_button("Risk pyramid and care-gap campaigns", pyramid)),
-        blocks.folded("Method", _ABOUT, _DEPARTURES),
+        blocks.folded("Method", _ABOUT, _READINGS),
     ]
 
 
 def _answer(model: Assessed) -> Component:
     auc, sample = model.figures().loc["c_statistic"], model.samples().iloc[-1]
     return blocks.answer(
-        f"{model.name}, has an AUC of {text.number(auc.value)} here",
-        f"95% interval {text.span(auc.low, auc.high)}, on {text.plural(sample.n, 'held-out patient')}"
-        f". {model.calibration().agreement.describe()}",
+        f"{model.name}: an AUC of {text.number(auc.value)} on these patients",
+        f"{model.calibration().agreement.describe()} Tested on {text.count(sample.n)} held-out "
+        f"patients; the AUC's 95% interval is {text.span(auc.low, auc.high)}.",
     )
 
 

@@ -13,12 +13,15 @@ from impactibility.analytics.models.pyramid import TIER_SPANS, TIERS, Campaign, 
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import GridColumn, grid
-from impactibility.components.models import RISK_COLOURS, share_bars
+from impactibility.components.models import pyramid_chart, tier_bars
 from impactibility.pages import _models
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site
+from impactibility.records.results import StudyTable
+from impactibility.records.windows import in_words
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.elsewhere import Elsewhere
 from impactibility.workspace.view import View
 
 _FROM = {
@@ -30,35 +33,58 @@ _FROM = {
 }
 # The review's own example, where the data have it.
 _EXAMPLE = {"with": "HF", "without": "beta_blocker"}
+_WHO = {"cohort": "The cohort in use", "latest": "The latest in the records"}
+_PAST = " This is a past cohort: for a list to act on, choose the latest patients above."
 _NO_STEP = "-"
 _MOST_CONDITIONS = 12
 
 
 def render(view: View) -> list[Any]:
-    model = _models.chosen(view)
-    choices = controls.controls(_models.model_choice(view))
+    tabs = _models.tabs(view, PAGE.path)
+    whom = controls.choice("Patients", "?who", _who(view), _WHO)
+    choices = controls.controls(
+        _models.model_choice(view), whom if view.dataset.kind == "records" else None
+    )
     try:
-        pyramid = _pyramid(model)
+        pair = _pair(view)
+        pyramid = pair.pyramid()
     except InputError as error:
-        reason = blocks.answer("This model cannot rank these patients", str(error))
-        return [_models.tabs(view, PAGE.path), reason, choices]
+        return [tabs, blocks.answer("This model cannot rank these patients", str(error)), choices]
     tiers = pyramid.tiers()
     return [
-        _models.tabs(view, PAGE.path),
-        blocks.answer(
-            f"The riskiest 5% of patients hold {text.percent(tiers.share[:2].sum())} of the events",
-            "Observed in the cohort that the model was fitted on. For what to expect in new "
-            "patients, see Assess.",
-        ),
+        tabs,
+        _answer(pair.tested, tiers),
         choices,
+        _models.notes(*pair.fitted.ranking.cautions(pyramid.cohort)),
         _tiers(tiers),
         _profiles(pyramid, tiers),
         _campaign_card(view, pyramid),
     ]
 
 
-def _pyramid(model: Analysis) -> Pyramid:
-    return Pyramid.of(model.cohort, model.queue)
+def _who(view: View) -> str:
+    latest = view.options.get("who") == "latest" and view.dataset.kind == "records"
+    return "latest" if latest else "cohort"
+
+
+def _pair(view: View) -> Elsewhere:
+    model = _models.chosen(view)
+    if _who(view) == "latest":
+        return Elsewhere.latest(model, view.workspace.datasets)
+    return Elsewhere(model, model)
+
+
+def _answer(analysis: Analysis, tiers: pd.DataFrame) -> Component:
+    table = analysis.table
+    when = f"As at {in_words(table.index_date)}. " if isinstance(table, StudyTable) else ""
+    if "events" not in tiers:
+        heading = f"{text.plural(tiers.n[:2].sum(), 'patient')} at very high or high risk"
+        return blocks.answer(heading, f"{when}Their outcomes are still to come.")
+    return blocks.answer(
+        f"The riskiest 5% of patients hold {text.percent(tiers.share[:2].sum())} of the events",
+        f"{when}Observed in the cohort that the model was fitted on. For what to expect in new "
+        "patients, see Assess.",
+    )
 
 
 def _tiers(tiers: pd.DataFrame) -> Component:
@@ -67,23 +93,23 @@ def _tiers(tiers: pd.DataFrame) -> Component:
         Heading("span", "Rank"),
         Heading("n", "Patients", text.count),
         Heading("events", "Events", text.count),
-        Heading("share", "Share of all events", text.percent),
+        Heading("rate", "Observed risk", text.percent),
+        Heading("share", "Share of events", text.percent),
     ]
-    return blocks.card(
-        "The risk pyramid",
-        blocks.side_by_side(
-            share_bars(TIERS, tiers.rate, "Patients who had the outcome", RISK_COLOURS[::-1]),
-            blocks.table(tiers, headings, label="Risk tiers"),
-        ),
-    )
+    table = blocks.table(tiers, [h for h in headings if h.name in tiers], label="Risk tiers")
+    return blocks.card("The risk pyramid", blocks.side_by_side(pyramid_chart(tiers), table))
 
 
 def _profiles(pyramid: Pyramid, tiers: pd.DataFrame) -> Component:
     def card(title: str, what: str, counts: pd.DataFrame) -> Component:
-        shares = (counts / tiers.n.to_numpy()).reset_index(names="name")
+        shares = counts / tiers.n.to_numpy()
         headings = [Heading("name", what), *(Heading(t, t, text.percent) for t in TIERS)]
-        table = blocks.table(shares, headings, label=title)
-        return blocks.card(title, table, reading="As a share of each tier's patients.")
+        return blocks.card(
+            title,
+            tier_bars(shares, what) if what == "Age" else None,
+            blocks.table(shares.reset_index(names="name"), headings, label=title),
+            reading="As a share of each tier's patients.",
+        )
 
     cohort = pyramid.cohort
     numbers = (name for name in measures(cohort.table) if name.casefold() == "age")
@@ -102,7 +128,7 @@ def _flags(cohort: Cohort) -> dict[str, str]:
 
 def _settings(view: View) -> dict[str, str]:
     """The tiers and each step's column, as the link gives them."""
-    flags, given = _flags(view.analysis.cohort), _EXAMPLE | dict(view.options)
+    flags, given = _flags(_pair(view).tested.cohort), _EXAMPLE | dict(view.options)
     steps = {s: given[s] if given.get(s) in flags else _NO_STEP for s in ("with", "and", "without")}
     return {"from": given["from"] if given.get("from") in _FROM else "01", **steps}
 
@@ -121,6 +147,7 @@ def _campaign(view: View) -> Campaign:
 def _campaign_card(view: View, pyramid: Pyramid) -> Component:
     settings, options = _settings(view), {_NO_STEP: "(no step)"} | _flags(pyramid.cohort)
     funnel, rows = pyramid.campaign(_campaign(view))
+    past = pyramid.cohort.outcome and view.dataset.kind == "records"
     steps = [
         blocks.stat(step.label, text.count(step.remaining), f"Step {number}", name=f"step {number}")
         for number, step in enumerate(funnel, 1)
@@ -135,26 +162,27 @@ def _campaign_card(view: View, pyramid: Pyramid) -> Component:
         ),
         blocks.stats(*steps),
         grid("campaign", _rows(view).columns, rows=len(rows), search="Find a patient"),
-        reading=f"{text.plural(len(rows), 'patient')} to review, riskiest first. A gap in the "
-        "records may be a clinical decision, so check before acting.",
+        reading=f"{text.plural(len(rows), 'patient')} to review, riskiest first. A gap may be a "
+        f"clinical decision, so check first.{_PAST if past else ''}",
     )
 
 
 def _rows(view: View) -> Rows:
-    model, campaign = _models.chosen(view), _campaign(view)
+    pair, campaign = _pair(view), _campaign(view)
+    cohort, ranking = pair.tested.cohort, pair.fitted.ranking
 
     def listed() -> pd.DataFrame:
-        pyramid = _pyramid(model)
+        pyramid = pair.pyramid()
         rows = pyramid.campaign(campaign)[1]
-        table = enrolment_list(model.cohort, model.ranking, rows, reasons=False)
+        table = enrolment_list(cohort, ranking, rows, reasons=False)
         tier = pd.Categorical.from_codes(pyramid.tier[rows], TIERS)
         return table[["patient_id", "risk"]].assign(tier=tier).set_index(rows)
 
     def with_reasons(rows: pd.DataFrame) -> pd.DataFrame:
-        found = enrolment_list(model.cohort, model.ranking, rows.index.to_numpy())
+        found = enrolment_list(cohort, ranking, rows.index.to_numpy())
         return rows.assign(reason=found.reason.to_numpy())
 
-    table = model.held("campaign", listed, model.method, model.scenario.tie_break, campaign)
+    table = pair.tested.held("campaign", listed, ranking, view.scenario.tie_break, campaign)
     is_risk = table.risk.dropna().between(0, 1).all()
     columns = [
         GridColumn("patient_id", "Patient", width=115),

@@ -77,6 +77,18 @@ def parsimony(ranking: Ranking, cohort: Cohort) -> pd.DataFrame:
     )
 
 
+def concerns(figures: pd.DataFrame) -> list[str]:
+    """What a reviewer would query in `parsimony`'s figures, indexed by measure."""
+    events, inflation = figures.value[["events_per_variable", "largest_vif"]]
+    found = {
+        f"With {events:.1f} events per variable the fit is unstable. Use fewer predictors, or "
+        "select them by BIC or L1.": events < 10,
+        f"Some predictors nearly repeat others (VIF {inflation:.0f}). That does the risks no harm, but "
+        "those predictors' odds ratios cannot be read one at a time.": inflation > 10,
+    }
+    return [concern for concern, applies in found.items() if applies]
+
+
 def by_subgroup(tested: Predictions, column: str) -> pd.DataFrame:
     """Discrimination and calibration within each group of a column; NaN where not estimable."""
     groups = groups_of(tested.cohort, column)

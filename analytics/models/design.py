@@ -17,10 +17,12 @@ _OWN_VARIANCE = 1e-9
 
 
 class Design(Value):
-    """`notes` name what was left out, and why. There is no intercept column."""
+    """`notes` name what was harmless to leave out, and why. `warnings` go wherever the model's
+    scores do. There is no intercept column."""
 
     predictors: tuple[Predictor, ...]
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def terms(self) -> list[tuple[Predictor, Term]]:
@@ -51,17 +53,24 @@ class Design(Value):
             predictor.changed(terms=tuple(compress(predictor.terms, kept[self.owners == number])))
             for number, predictor in enumerate(self.predictors)
         )
-        return Design(predictors=tuple(p for p in predictors if p.terms), notes=self.notes + notes)
+        left = tuple(predictor for predictor in predictors if predictor.terms)
+        return self.changed(predictors=left, notes=self.notes + notes)
 
     def cautions(self, cohort: Cohort) -> list[str]:
-        """What had to be assumed to score these patients."""
-        return [
+        """The warnings, and what had to be assumed to score these patients."""
+        return [*self.warnings] + [
             f"{cohort.labels[cohort.table.find(p.column)]} is missing, or new to the model, for "
             "some patients. They are scored as if it were "
             f"{p.levels[0] if p.levels else format(p.typical, '.3g')}, the typical value."
             for p in self.predictors
             if p.guessed(cohort).any()
         ]
+
+
+def lacking_warning(names: Sequence[str]) -> tuple[str, ...]:
+    """For a published model, some of whose variables are not in the data."""
+    warning = f"These data cannot supply, and the model leaves out: {'; '.join(names)}."
+    return (warning,) if names else ()
 
 
 def encode(cohort: Cohort, columns: Sequence[str] | None = None) -> tuple[Design, Floats]:

@@ -41,8 +41,10 @@ class Pyramid:
         return cls(cohort, order, tier)
 
     def tiers(self) -> pd.DataFrame:
-        """Each tier's size and observed events."""
+        """Each tier's size and, where outcomes are known, its observed events."""
         table = pd.DataFrame({"tier": TIERS, "span": TIER_SPANS, "n": self._count(None)})
+        if self.cohort.outcome is None:
+            return table
         events = pd.Series(self._count(self.cohort.events))
         return table.assign(events=events, rate=events / table.n, share=events / events.sum())
 

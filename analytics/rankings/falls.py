@@ -11,7 +11,7 @@ import pandas as pd
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.burden import BURDEN
-from impactibility.analytics.models.design import Design, full_rank
+from impactibility.analytics.models.design import Design, full_rank, lacking_warning
 from impactibility.analytics.models.tables import coefficient_table
 from impactibility.analytics.models.terms import Predictor, Term
 from impactibility.analytics.rankings.base import Method
@@ -53,9 +53,8 @@ class Falls(Method):
         if cohort.outcome not in OUTCOMES:
             raise NotEstimable("The falls model needs a cohort built with the falls study.")
         found = {variable.name: _predictor(variable, cohort) for variable in VARIABLES}
-        lacking = "; ".join(name for name, predictor in found.items() if not predictor)
-        notes = (f"These data cannot supply, and the model leaves out: {lacking}.",)
-        design = Design(predictors=tuple(filter(None, found.values())), notes=notes * bool(lacking))
+        lacking = lacking_warning([name for name, predictor in found.items() if not predictor])
+        design = Design(predictors=tuple(filter(None, found.values())), warnings=lacking)
         return LogisticModel.fitted(cohort, *full_rank(design, cohort))
 
     @classmethod

@@ -42,7 +42,7 @@ class LogisticModel(RiskModel):
                 "An ordinary fit has no finite answer, so Firth's penalised one is used. Check "
                 "that nothing there was recorded after the outcome."
             )
-            design = design.changed(notes=(*design.notes, note))
+            design = design.changed(warnings=(*design.warnings, note))
         return cls(
             design=design,
             coefficients=tuple(fit.coefficients),

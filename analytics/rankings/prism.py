@@ -1,12 +1,13 @@
 """PRISM, NHS Wales's model of emergency admission within a year (Bupa Health Dialog, 2010)."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.models.design import Design, full_rank
+from impactibility.analytics.models.design import Design, full_rank, lacking_warning
 from impactibility.analytics.models.terms import Predictor, Term
 from impactibility.analytics.rankings.base import Method, Ranking
 from impactibility.analytics.rankings.carried import recalibrate
@@ -77,7 +78,7 @@ class Prism(Method):
         if self.use != "refitted":
             return recalibrate(model, cohort, "none" if self.use == "published" else "slope")
         predictors = tuple(predictor.allowing_for(cohort) for predictor in model.design.predictors)
-        design = Design(predictors=predictors, notes=tuple(_lacking(cohort)))
+        design = Design(predictors=predictors, warnings=lacking_warning(unsupplied(cohort)))
         return LogisticModel.fitted(cohort, *full_rank(design, cohort))
 
     @classmethod
@@ -106,25 +107,30 @@ def unsupplied(cohort: Cohort) -> list[str]:
 
 
 def published_model(cohort: Cohort) -> LogisticModel:
-    """The published weights on the variables that this cohort has; its notes name the others."""
+    """The published weights on the variables that this cohort has; its warnings name the rest."""
     if not has_prism_variables(cohort):
         raise NotEstimable("PRISM needs its own variables: build the cohort with the PRISM study.")
-    lacking, notes = unsupplied(cohort), _lacking(cohort)
+    lacking = unsupplied(cohort)
     kept = [variable for name, variable in VARIABLES.items() if name not in lacking]
-    if notes:
-        notes.append("Without them the published weights under-predict. Recalibrate or refit.")
-    if "Polypharmacy" not in lacking and cohort.column("GP_Polypharm").max() > _MEDICINES_IN_RANGE:
-        notes.append(
+    design = Design(
+        predictors=tuple(predictor.typical_of(cohort) for predictor, _ in kept),
+        warnings=(*lacking_warning(lacking), *_doubts(cohort, lacking)),
+    )
+    weights = np.concatenate([weights for _, weights in kept])
+    return LogisticModel(design=design, coefficients=(INTERCEPT, *weights))
+
+
+def _doubts(cohort: Cohort, lacking: list[str]) -> Iterator[str]:
+    table = cohort.table
+    values = {
+        name: table.frame[table.find(predictor.column)]
+        for name, (predictor, _) in VARIABLES.items()
+        if name not in lacking and not predictor.levels
+    }
+    if unseen := [name for name in values if not values[name].any()]:
+        yield f"No patient has: {'; '.join(unseen)}. Check that your data would record them."
+    if "Polypharmacy" in values and values["Polypharmacy"].max() > _MEDICINES_IN_RANGE:
+        yield (
             f"Some patients have over {_MEDICINES_IN_RANGE} medicines, which the published weights "
             "score lower than none. Refit, or count medicines by ingredient."
         )
-    predictors = tuple(predictor.typical_of(cohort) for predictor, _ in kept)
-    return LogisticModel(
-        design=Design(predictors=predictors, notes=tuple(notes)),
-        coefficients=(INTERCEPT, *np.concatenate([weights for _, weights in kept])),
-    )
-
-
-def _lacking(cohort: Cohort) -> list[str]:
-    names = "; ".join(unsupplied(cohort))
-    return [f"These data cannot supply, and the model leaves out: {names}."] if names else []

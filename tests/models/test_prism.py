@@ -58,7 +58,7 @@ def test_published_scores_equal_sums_from_the_slides():
     sums = [healthy, heart_failure, everything_twice]
     assert model.logits(cohort).tolist() == pytest.approx(sums, abs=1e-12)
     assert model.risk(cohort)[1] == pytest.approx(1 / (1 + exp(-heart_failure)))
-    assert model.design.notes == ()
+    assert model.cautions(cohort) == []
 
 
 def test_variables_that_the_data_lack_are_named_wherever_the_model_is():
@@ -66,7 +66,14 @@ def test_variables_that_the_data_lack_are_named_wherever_the_model_is():
     cohort, method = cohort_of(frame), Prism(use="published")
     assert unsupplied(cohort) == ["Current smoker", "Deprivation score"]
     assert method.describe(cohort) == "PRISM, as published, without 2 of its 35 variables"
-    assert "Current smoker; Deprivation score" in method.fit(cohort).design.notes[0]
+    assert "Current smoker; Deprivation score" in method.fit(cohort).cautions(cohort)[0]
+
+
+def test_a_variable_that_no_one_has_or_that_is_out_of_range_is_queried():
+    cohort = cohort_of(three_patients().assign(GP_Current_smoker=0, GP_Polypharm=[0, 9, 30]))
+    unseen, many = Prism(use="published").fit(cohort).cautions(cohort)
+    assert unseen.startswith("No patient has: Current smoker.")
+    assert "over 24 medicines" in many
 
 
 def test_prism_is_offered_only_with_its_variables():

@@ -84,8 +84,8 @@ def test_separation_gives_a_finite_fit_and_names_the_column(leak):
     model = Logistic().fit(separated)
     assert np.abs(model.coefficients[1:]).max() < 20
     assert model.risk(separated).mean() == pytest.approx(separated.prevalence)
-    assert "Leak" in model.design.notes[0]
-    assert "Firth" in model.design.notes[0]
+    assert "Leak" in model.cautions(separated)[0]
+    assert "Firth" in model.cautions(separated)[0]
 
 
 def test_constant_and_collinear_columns_are_named_and_change_nothing():
