@@ -136,7 +136,7 @@ def check(
     stored = ModelFile.read(model)
     cohort = stored.cohort(file, outcome=outcome or stored.outcome)
     found = Transfer.of(stored.ranking, cohort)
-    for note in (*cohort.table.notes, *stored.ranking.cautions(cohort), found.describe()):
+    for note in (*cohort.notes, *stored.ranking.cautions(cohort), found.describe()):
         say(note)
     if save:
         ranking = found.mend(stored.ranking, cohort)
@@ -151,7 +151,7 @@ def score(model: ModelArgument, file: FileArgument, output: FormatOption = Forma
 
     stored = ModelFile.read(model)
     cohort, ranking = stored.cohort(file, outcome=None), stored.ranking
-    for note in (*cohort.table.notes, *ranking.cautions(cohort)):
+    for note in (*cohort.notes, *ranking.cautions(cohort)):
         say(note)
     listed = enrolment_list(cohort, ranking, queue(cohort, ranking))
     print_table(listed.drop(columns="subgroup"), output)
@@ -177,11 +177,10 @@ def _analysis(
     file: Path, outcome: str, method: str, predictors: str | None, **options: Any
 ) -> "Analysis":
     from impactibility.analytics.models.catalogue import named
-    from impactibility.api import notes_on
 
     analysis = impactibility.analyse(
         file, outcome=outcome, predictors=split_list(predictors), **options
     )
-    for note in notes_on(analysis.cohort):
+    for note in analysis.cohort.notes:
         say(note)
     return analysis.using(named(analysis.cohort, method))

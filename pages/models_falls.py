@@ -1,12 +1,8 @@
 """Admission for a fall after discharge: the refitted model beside the published one."""
 
-from base64 import b64decode
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from dash import Input, State, dcc, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
@@ -27,12 +23,11 @@ from impactibility.components.models import (
 )
 from impactibility.pages import _models
 from impactibility.pages._grids import Rows, serve_grid
-from impactibility.pages._site import Page, Site, go, tell
-from impactibility.records.drug_effects import read_drug_effects
+from impactibility.pages._importing import IMPORT_PATH, upload_box
+from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.assessed import Assessed
-from impactibility.workspace.studies import save_study, study_of
 from impactibility.workspace.view import View
 
 _ABOUT = (
@@ -41,7 +36,6 @@ _ABOUT = (
 )
 _COLOURS = dict(zip(survival.QUARTILES, RISK_COLOURS, strict=True))
 _ADMISSIONS = ("respiratory", "musculoskeletal", "psychiatric", "digestive", "circulatory")
-_LARGEST_UPLOAD = 30_000_000
 
 
 def render(view: View) -> list[Any]:
@@ -177,18 +171,11 @@ def _importer(view: View) -> Component | None:
         return blocks.note("The demo's drugs and their side effects are invented.")
     if view.dataset.kind != "records":
         return None
-    button = html.Button("Import a drug-effect table", className="btn btn-outline-primary")
-    return html.Div(
-        [
-            dcc.Upload(button, id="drug-effects", multiple=True, max_size=_LARGEST_UPLOAD),
-            blocks.note(
-                "A table of up to 30 MB with the columns code, effect and frequency. Or your own "
-                "copy of SIDER, which is for non-commercial use only: choose meddra_freq.tsv, "
-                "drug_atc.tsv and drug_names.tsv together."
-            ),
-        ],
-        className="stack",
+    hint = (
+        "It needs the columns code, effect and frequency. Or choose meddra_freq.tsv, drug_atc.tsv "
+        "and drug_names.tsv from your own copy of SIDER, which is for non-commercial use only."
     )
+    return upload_box(view, view.link(IMPORT_PATH), "Import a drug-effect table", hint)
 
 
 def _rows(view: View) -> Rows:
@@ -215,26 +202,6 @@ def _rows(view: View) -> Rows:
 
 def register(site: Site) -> None:
     serve_grid(site, "burden", _rows, role=Role.ANALYST, noun="patient")
-
-    @site.callback(
-        Input("drug-effects", "contents"),
-        State("drug-effects", "filename"),
-        role=Role.ANALYST,
-        signed_in=True,
-    )
-    def use_table(view: View, contents: list[str] | None, names: list[str]) -> None:
-        if not contents:
-            return
-        with TemporaryDirectory() as folder:
-            paths = [Path(folder) / Path(name).name for name in names]
-            for path, content in zip(paths, contents, strict=True):
-                path.write_bytes(b64decode(content.partition(",")[2]))
-            found = read_drug_effects(Path(folder) if len(paths) > 1 else paths[0])
-        datasets = view.workspace.datasets
-        study = found.into(study_of(datasets, view.dataset, view.scenario.study))
-        scenario = view.scenario.changed(study=save_study(datasets, view.dataset, study))
-        tell(" ".join(found.notes))
-        go(view.link(PAGE.path, scenario, **view.options))
 
 
 PAGE = Page("/models/falls", "Falls", "Check", Role.ANALYST, render)

@@ -1,17 +1,16 @@
 """Each drug's fall burden, from the user's table of side effects or their copy of SIDER."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.models.burden import Drug, plain_code
 from impactibility.records import cells
-from impactibility.records.archives import unpack
+from impactibility.records.files import open_table
 from impactibility.records.headers import match_name
 from impactibility.records.raw import RawTable, read_raw
 from impactibility.records.study import Study
@@ -77,11 +76,11 @@ class DrugEffects:
 
 
 def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> DrugEffects:
-    """`path` is a table of code, effect and frequency, or a folder or zip of SIDER's files.
+    """`path` is a table of code, effect and frequency, or a folder of SIDER's files.
 
     A drug's burden is the sum, over `effects`, of the median frequency given for each.
     """
-    rows = _rows(path)
+    rows = _sider(path) if path.is_dir() else _table(read_raw(path))
     rows["effect"] = rows.effect.str.lower().str.split().str.join(" ")
     counted = rows.effect.isin([effect.lower() for effect in effects or FALL_EFFECTS])
     usable = rows[counted].dropna(subset="frequency")
@@ -99,7 +98,7 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
     if len(coded) > MOST_CODES:
         raise InputError(f"'{path.name}' has {len(coded):,} codes. The limit is {MOST_CODES:,}.")
     drugs = {r.code: Drug(name=r.name, burden=round(r.burden, 6)) for r in coded.itertuples()}
-    notes = [f"{len(drugs):,} drug codes. Effects counted: {', '.join(sorted({*usable.effect}))}."]
+    notes = [f"Effects counted: {', '.join(sorted({*usable.effect}))}."]
     if others := sorted({*rows.effect[~counted].dropna()}):
         notes.append(f"Effects not counted: {len(others):,}, such as {', '.join(others[:3])}.")
     if blank := counted.sum() - len(usable):
@@ -107,24 +106,31 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
     return DrugEffects(drugs, tuple(notes))
 
 
-def _rows(path: Path) -> pd.DataFrame:
-    if path.suffix.lower() == ".zip":
-        with TemporaryDirectory() as scratch:
-            if len(unpack(path, folder := Path(scratch) / "files")) > 1:
-                return _sider(folder)
-    return _sider(path) if path.is_dir() else _table(read_raw(path))
+def holds_drug_effects(files: Sequence[Path]) -> bool:
+    """Whether these are SIDER's files, or one table with the columns of a drug-effect table."""
+    if len(files) > 1:
+        return any(file.name.lower().startswith("meddra_freq") for file in files)
+    try:
+        columns = open_table(files[0]).columns
+    except InputError:
+        return False
+    return all(_columns(columns).values()) and not match_name("patient_id", columns)
+
+
+def _columns(names: Collection[str]) -> dict[str, str | None]:
+    found = {
+        role: next(filter(None, (match_name(name, names) for name in spellings)), None)
+        for role, spellings in _COLUMNS.items()
+    }
+    return found | {"name": found["name"] or found["code"]}
 
 
 def _table(raw: RawTable) -> pd.DataFrame:
-    found = {
-        role: next(filter(None, (match_name(name, raw.columns) for name in names)), None)
-        for role, names in _COLUMNS.items()
-    }
-    found["name"] = found["name"] or found["code"]
+    found = _columns(raw.columns)
     for role in (role for role, name in found.items() if name is None):
         raise InputError(
             f"'{raw.name}' has no '{role}' column. It needs code, effect and frequency, and may "
-            "have name. For SIDER, give its folder or a zip of it."
+            "have name. For SIDER, give its three files together."
         )
     given = {role: raw.column(str(name)) for role, name in found.items()}
     frequency = cells.numbers(given.pop("frequency"))

@@ -83,8 +83,8 @@ def concerns(figures: pd.DataFrame) -> list[str]:
     found = {
         f"With {events:.1f} events per variable the fit is unstable. Use fewer predictors, or "
         "select them by BIC or L1.": events < 10,
-        f"Some predictors nearly repeat others (VIF {inflation:.0f}). That does the risks no harm, but "
-        "those predictors' odds ratios cannot be read one at a time.": inflation > 10,
+        f"Some predictors nearly repeat others (VIF {inflation:.0f}). That leaves the risks "
+        "sound, but their odds ratios cannot be read one at a time.": inflation > 10,
     }
     return [concern for concern, applies in found.items() if applies]
 

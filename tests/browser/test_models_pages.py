@@ -11,6 +11,7 @@ from impactibility.workspace.studies import records_folder
 
 from driving import choose, downloaded, follow, settle, type_in
 from support import cohort_of
+from uploading import send
 
 
 def figure(page, name):
@@ -79,11 +80,11 @@ def test_an_imported_drug_table_replaces_the_invented_one(server, page, tmp_path
     server.sign_in(page)
     server.open(page, f"/models/falls?dataset={dataset.id}&study=falls")
     file = tmp_path / "effects.csv"
-    for frequency, said in (("12", "frequency of 12 in data row 1"), ("12%", "1 drug codes")):
+    for frequency, said in (("12", "frequency of 12 in data row 1"), ("12%", "of 1 drug")):
         file.write_text(f"code,name,effect,frequency\nN06AB06,Ourtraline,Dizziness,{frequency}\n")
-        page.locator("#drug-effects input").set_input_files(file)
-        expect(page.locator("#toast")).to_contain_text(said)
-    settle(page)
+        send(page, file)
+        expect(page.locator("main")).to_contain_text(said)
+    page.get_by_role("button", name="Use in the falls study").click()
     expect(page.locator(".ag-cell[col-id=drugs]").first).to_have_text("Ourtraline 0.12")
 
 

@@ -1,0 +1,80 @@
+"""A table of drugs' side effects, or SIDER, put into a dataset's falls study."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Input
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.models.burden import BURDEN
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.pages._importing import UploadKind, discard_button, upload_of
+from impactibility.pages._site import Site, go
+from impactibility.records.drug_effects import DrugEffects, holds_drug_effects, read_drug_effects
+from impactibility.records.study import load_study
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.studies import save_study, study_of
+from impactibility.workspace.uploads import Upload, Uploads
+from impactibility.workspace.view import View
+
+_SHOWN = 10
+
+
+def render(view: View, upload: Upload) -> list[Any]:
+    found, target = _read(upload), _target(view)
+    drugs = pd.DataFrame(map(dict, found.drugs.values())).drop_duplicates()
+    headings = [Heading("name", "Drug"), Heading("burden", "Burden", text.number)]
+    choice = {dataset.id: dataset.name for dataset in _own_records(view)}
+    return [
+        blocks.answer(f"Side effects of {text.plural(len(drugs), 'drug')}", " ".join(found.notes)),
+        blocks.card(
+            "The highest burdens",
+            blocks.table(drugs.nlargest(_SHOWN, "burden"), headings, label="Highest burdens"),
+            reading="A drug's burden is the sum of its frequencies. Check that these look right.",
+        ),
+        controls.controls(
+            controls.choice("Records to use it on", "?records", target.id, choice),
+            blocks.button("Use in the falls study", "drug-effects-use", primary=True),
+            discard_button(upload),
+        ),
+    ]
+
+
+def _read(upload: Upload) -> DrugEffects:
+    return read_drug_effects(upload.folder if len(upload.files) > 1 else upload.files[0])
+
+
+def _own_records(view: View) -> list[Dataset]:
+    """Never the demo, which anyone may see: the table may be under licence."""
+    return [each for each in view.datasets if each.kind == "records" and not each.synthetic]
+
+
+def _target(view: View) -> Dataset:
+    if not (datasets := _own_records(view)):
+        raise InputError("A drug-effect table is used on routine records. Import those first.")
+    wanted = view.options.get("records", view.scenario.dataset)
+    return next((dataset for dataset in datasets if dataset.id == wanted), datasets[0])
+
+
+def register(site: Site) -> None:
+    @site.callback(Input("drug-effects-use", "n_clicks"), role=Role.ANALYST, signed_in=True)
+    def use(view: View, _clicks: int) -> None:
+        upload, dataset, datasets = upload_of(view), _target(view), view.workspace.datasets
+        in_use = view.scenario.study if dataset.id == view.scenario.dataset else ""
+        study = study_of(datasets, dataset, in_use)
+        study = _read(upload).into(study if BURDEN in study.predictors else load_study("falls"))
+        scenario = Scenario(dataset=dataset.id, study=save_study(datasets, dataset, study))
+        Uploads(view.workspace).discard(upload)
+        go(view.link("/models/falls", scenario))
+
+
+KIND = UploadKind(
+    title="Drug side effects",
+    description="Code, effect and frequency, or your copy of SIDER, for the falls study.",
+    order=5,
+    claims=holds_drug_effects,
+    render=render,
+)
