@@ -31,12 +31,18 @@ _STABLE = 0.7
 
 def render(view: View) -> list[Any]:
     model = _models.chosen(view)
+    tabs, choice = _models.tabs(view, PAGE.path), _models.model_choice(view)
+    try:
+        answer, found = _answer(model), _findings(model)
+    except InputError as error:
+        reason = blocks.answer("This model cannot be fitted", str(error))
+        return [tabs, reason, controls.controls(choice), _predictors_choice(view)]
     save = blocks.button("Download the model", "model-download", symbol="download")
     return [
-        _models.tabs(view, "/models"),
-        blocks.attempt(lambda: _answer(model)),
-        controls.controls(_models.model_choice(view), _models.use_button(view, model), save),
-        *_findings(model),
+        tabs,
+        answer,
+        controls.controls(choice, _models.use_button(view, model), save),
+        *found,
         _predictors_choice(view),
         blocks.folded(
             "Method",
@@ -62,10 +68,7 @@ def _answer(model: Analysis) -> Component:
 
 
 def _findings(model: Analysis) -> list[Any]:
-    try:
-        fitted = original(model.ranking)
-    except InputError:
-        return []  # The answer gives the reason.
+    fitted = original(model.ranking)
     challenge = blocks.attempt(lambda: _challenger(model), "The challenger")
     if not isinstance(fitted, RiskModel):
         return [blocks.notice("This ranking has no weights to show. Assess tests it."), challenge]

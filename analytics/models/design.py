@@ -8,6 +8,7 @@ import numpy as np
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.models.terms import RAREST_LEVEL, Predictor, Term
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask, Value
 
 MOST_TERMS = 1000
@@ -98,8 +99,10 @@ def full_rank(design: Design, cohort: Cohort) -> tuple[Design, Floats]:
             f"{MOST_TERMS:,}. Choose fewer, or fewer with many categories."
         )
     matrix = design.matrix(cohort)
-    varies = np.ptp(matrix, axis=0) > 0
-    kept = _independent(scatter(matrix), varies)
+    products = scatter(matrix)
+    # Rounding in the mean leaves a constant column a trace of spread.
+    varies = np.sqrt(np.diag(products) / cohort.size) > 1e-13 * np.abs(matrix[0])
+    kept = _independent(products, varies)
     if kept.all():
         return design, matrix
     notes = [
@@ -122,6 +125,7 @@ def centred_blocks(matrix: Floats, centre: Floats) -> Iterator[tuple[slice, Floa
         yield rows, block
 
 
+@one_thread()
 def scatter(matrix: Floats) -> Floats:
     """Sums of products about the means."""
     blocks = centred_blocks(matrix, matrix.mean(axis=0))

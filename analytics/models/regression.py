@@ -8,6 +8,7 @@ from scipy.special import expit
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.design import centred_blocks
 from impactibility.analytics.progress import announce
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
 _PILOT_ROWS = 25_000
@@ -99,6 +100,7 @@ def invert(curvature: Floats) -> Floats:
     return np.linalg.pinv(curvature / scales, hermitian=True, rcond=1e-14) / scales
 
 
+@one_thread()
 def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) -> Regression:
     """Maximum likelihood, with an intercept added. `matrix` must be of full rank (see `encode`),
     and `events` hold both outcomes."""

@@ -13,6 +13,7 @@ import numpy as np
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.regression import Likelihood, fit_logistic, invert
 from impactibility.analytics.progress import announce
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
 Rule = Literal["bic", "l1"]
@@ -90,6 +91,7 @@ class _Quadratic:
             yield chosen
 
 
+@one_thread()
 def select_terms(matrix: Floats, events: Mask, owners: np.ndarray, *, rule: Rule) -> Mask:
     """Which terms to keep. Those of one predictor (`owners`) stay or go together."""
     likelihood, penalty = Likelihood(matrix, events, matrix.mean(axis=0)), np.log(len(events))

@@ -74,7 +74,7 @@ def importance(model: RiskModel, cohort: Cohort) -> pd.DataFrame:
 
 def stability(cohort: Cohort, method: Logistic, *, seed: int = 0) -> pd.DataFrame:
     """How often each predictor is `selected` when the whole choice is repeated on resamples."""
-    resamples = int(np.clip(1_000_000 // cohort.size, 10, 100))
+    resamples = int(np.clip(500_000 // cohort.size, 20, 100))
     rng, chosen = np.random.default_rng(seed), Counter[str]()
     for _ in track(range(resamples), "Repeating the selection on resamples"):
         sample, _ = random_parts(cohort, [RESAMPLED_SHARE], rng)

@@ -39,15 +39,14 @@ class Predictor(Value):
     def learn(cls, cohort: Cohort, column: str) -> "Predictor":
         values = cohort.column(column)
         if values.dtype.kind != "O":
-            return cls(column=column).typical_of(cohort).allowing_for(cohort)
+            return cls(column=column).typical_of(values).allowing_for(values)
         levels = _common_levels(values)
         terms = tuple(Term(levels=(level,)) for level in levels[1:])
         learnt = cls(column=column, terms=terms, levels=levels)
-        return learnt.allowing_for(cohort) if levels else learnt
+        return learnt.allowing_for(values) if levels else learnt
 
-    def typical_of(self, cohort: Cohort) -> "Predictor":
-        """With this cohort's mean as the typical value, or its commoner answer to a yes/no."""
-        values = cohort.column(self.column)
+    def typical_of(self, values: pd.Series) -> "Predictor":
+        """With their mean as the typical value, or their commoner answer to a yes/no."""
         known, unknown = self._convert(values)
         if self.levels or unknown.all():
             return self
@@ -55,9 +54,9 @@ class Predictor(Value):
         yes_no = self.cap == 1 or values.dtype.kind == "b"
         return self.changed(typical=round(mean) if yes_no else mean)
 
-    def allowing_for(self, cohort: Cohort) -> "Predictor":
-        """With a term for unknown values, if this cohort has any."""
-        unknown = self._convert(cohort.column(self.column))[1].any()
+    def allowing_for(self, values: pd.Series) -> "Predictor":
+        """With a term for unknown values, if there are any."""
+        unknown = self._convert(values)[1].any()
         return self.changed(terms=(*self.terms, Term(unknown=True))) if unknown else self
 
     def supplied(self, cohort: Cohort) -> bool:

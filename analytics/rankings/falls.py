@@ -93,5 +93,6 @@ def _predictor(variable: Published, cohort: Cohort) -> Predictor | None:
         yes = tuple(name for name in learnt.levels if name.casefold().startswith(variable.level))
         if not yes:
             return None
-        learnt = learnt.changed(terms=(Term(levels=yes),)).allowing_for(cohort)
+        values = cohort.column(variable.column)
+        learnt = learnt.changed(terms=(Term(levels=yes),)).allowing_for(values)
     return learnt if learnt.supplied(cohort) else None

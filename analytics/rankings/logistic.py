@@ -85,4 +85,4 @@ class Logistic(Method):
         return self.title + chosen
 
     def rounds(self, patients: int) -> int:
-        return int(np.clip((200_000 if self.selection == "all" else 50_000) // patients, 1, 25))
+        return int(np.clip((100_000 if self.selection == "all" else 50_000) // patients, 1, 25))

@@ -77,7 +77,7 @@ class Prism(Method):
         model = published_model(cohort)
         if self.use != "refitted":
             return recalibrate(model, cohort, "none" if self.use == "published" else "slope")
-        predictors = tuple(predictor.allowing_for(cohort) for predictor in model.design.predictors)
+        predictors = tuple(p.allowing_for(cohort.column(p.column)) for p in model.design.predictors)
         design = Design(predictors=predictors, warnings=lacking_warning(unsupplied(cohort)))
         return LogisticModel.fitted(cohort, *full_rank(design, cohort))
 
@@ -113,7 +113,7 @@ def published_model(cohort: Cohort) -> LogisticModel:
     lacking = unsupplied(cohort)
     kept = [variable for name, variable in VARIABLES.items() if name not in lacking]
     design = Design(
-        predictors=tuple(predictor.typical_of(cohort) for predictor, _ in kept),
+        predictors=tuple(p.typical_of(cohort.column(p.column)) for p, _ in kept),
         warnings=(*lacking_warning(lacking), *_doubts(cohort, lacking)),
     )
     weights = np.concatenate([weights for _, weights in kept])
