@@ -65,7 +65,9 @@ class Cohort:
 
     def column(self, name: str) -> pd.Series:
         values = self.table.frame[self.table.find(name)]
-        return values if self._is_whole else values.take(self._positions).reset_index(drop=True)
+        if self._is_whole:
+            return values
+        return pd.Series(values.array.take(self._positions), name=values.name, copy=False)
 
     @cached_property
     def events(self) -> Mask:

@@ -3,6 +3,7 @@
 Modules import the heavy libraries inside their commands, so that `--help` is instant.
 """
 
+import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -29,6 +30,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Most matrices here are small, and BLAS threads stall badly when another core is busy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build()(args=sys.argv[1:] or ["serve"], prog_name="impactibility")
     except (InputError, OSError) as error:
