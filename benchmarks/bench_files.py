@@ -3,8 +3,8 @@
 The table has an id, 40 yes/no conditions, age, prior admissions, deprivation, a score and an
 outcome, with its rows shuffled. `load_patients` finds the header, proposes every role and coding,
 checks each cell, sorts by id and looks for repeats. The peer is the pandas script that does the
-least a careful analyst would when told the roles: read with the id as text, check that flags are
-0 or 1, refuse repeated ids and sort. Both must give the same patients, conditions and events.
+least a careful analyst would when told the roles: read with its fastest engine, check that flags
+are 0 or 1, refuse repeated ids and sort. Both must give the same patients, conditions and events.
 Ten million patients are read in a fresh process, so that its peak memory can be measured.
 """
 
@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
-
 from harness import Result, against, duration, population, run_process, timed, within
+
 from impactibility.records.patients import load_patients
 
 LOAD = (
@@ -60,7 +60,7 @@ def run() -> Iterator[Result]:
         million = extract(1_000_000)
         pyarrow.csv.write_csv(million, csv, plain)
         pq.write_table(million, parquet)
-        yield compare("1M × 46, CSV", csv, lambda: pd.read_csv(csv, dtype={"patient_id": "str"}))
+        yield compare("1M × 46, CSV", csv, lambda: pd.read_csv(csv, engine="pyarrow"))
         yield compare("1M × 46, Parquet", parquet, lambda: pd.read_parquet(parquet))
         with pq.ParquetWriter(parquet, million.schema) as writer:
             ids = million["patient_id"].to_pandas()

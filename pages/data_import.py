@@ -93,7 +93,9 @@ def _imported(view: View, dataset: Dataset) -> list[Any]:
         for position, (label, path) in enumerate(ways.items())
     ]
     return [
-        blocks.answer(f"“{dataset.name}” is ready", "The uploaded files have been deleted."),
+        blocks.answer(
+            f"“{dataset.name}” is ready", "It is stored in this server's private workspace."
+        ),
         html.Div(buttons, className="actions", id="imported"),
         kind.details(view, dataset) if kind and kind.details else None,
     ]

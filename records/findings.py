@@ -70,7 +70,7 @@ def _levels(written: pd.Series) -> Finding:
 
 def _summary(values: pd.Series) -> str:
     known = int(values.count())
-    missing = f"; {len(values) - known:,} missing" if known < len(values) else ""
+    missing = f"; {len(values) - known:,}\u00a0missing" if known < len(values) else ""
     if not known:
         return "No values"
     if pd.api.types.is_bool_dtype(values):

@@ -48,7 +48,7 @@ def _agreed(shown: set[T | None]) -> T | None:
 
 
 def _is_flag(name: str, coding: Coding | None) -> bool:
-    if coding is None or roles.is_sex(name):
+    if coding is None or roles.is_sex(name) or name_key(name) in ("id", "patientid"):
         return False
     if coding.agrees_with(ONE_TWO):
         return not (roles.is_code(name) or roles.is_count(name) or roles.is_band(name))
@@ -57,7 +57,7 @@ def _is_flag(name: str, coding: Coding | None) -> bool:
 
 def _kind(name: str, raw: RawTable) -> Kind:
     values, sample = raw.column(name), raw.sample(name)
-    if values.dtype.kind == "M":
+    if values.dtype.kind == "M" or (sample.empty and roles.is_date(name)):
         return "date"
     numeric = _readable(_as_numbers, sample)
     if (not numeric or roles.is_date(name)) and _readable(_as_dates, sample, values):
@@ -86,7 +86,7 @@ def _readable(read: Callable[[pd.Series], pd.Series], *columns: pd.Series) -> bo
 def _role(name: str, kind: Kind, raw: RawTable) -> Use:
     if roles.is_row_number(name):
         return "ignore"
-    if roles.is_personal(name):
+    if kind != "yes_no" and roles.is_personal(name):
         return "detail"
     if kind == "yes_no":
         if roles.is_event(name) or roles.is_later(name):
@@ -119,7 +119,9 @@ def _as_outcome(reading: Reading) -> Reading:
 
 
 def _patient_id(raw: RawTable, mapping: Mapping) -> Reading | None:
-    if named := roles.patient_id_among(list(raw.columns)):
+    # A flag called PID or member is no id, though an id in a tiny file may look like a flag.
+    names = [r.name for r in mapping.columns if r.kind != "yes_no" or raw.rows <= 2]
+    if named := roles.patient_id_among(names):
         return mapping.reading(named)
     first = mapping.columns[0]
     unique = first.kind == "text" and raw.column(first.name).nunique() == raw.rows

@@ -31,6 +31,8 @@ def in_id_order(ids: pd.Series, within: pd.Series | None = None) -> Counts:
 
     rows = pa.table({"id": ids, "place": keys["place"], "position": np.arange(len(ids))})
     with duckdb.connect(config={"temp_directory": ""}) as database:
+        # Its progress bar goes to stdout, where a command prints its result.
+        database.execute("SET enable_progress_bar = false")
         known = database.from_arrow(rows).filter("id IS NOT NULL")
         ordered = known.order("id, place NULLS FIRST, position").select("position")
         return ordered.fetchnumpy()["position"]

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from impactibility.records.headers import name_key
 
+# From the surest to the least sure.
 _PATIENT_ID = (
+    "patientid",
     r"(pseudo|token|study|anon)?(patient|person|subject|member|bene|desynpuf|participant|client|pat|"
     r"pt|hes|nhs|chi)(id|identifier|key|nbr|no|num|number|code)|mrn|eid|pid|usubjid|pseudonym",
     r"id|patient|person|subject|member|recordid",
@@ -23,7 +25,7 @@ _QUANTITY = (
 )
 _CODE = (
     r"id|code|cd|key|nbr|type|group|category|practice|provider|clinician|doctor|gp|hospital|hospnum|"
-    r"site|ward|region|district|area|county|country|cntrynum|state|zip|zipcode|postcode|lsoa|ccg|"
+    r"site|ward|region|district|area|county|country|cntrynum|state|zip|zipcode|lsoa|ccg|"
     r"pcn|ethnicity|ethnos|race|sex|gender|status|source|arm|cluster|centre|center|clinic|drg|acg"
 )
 
@@ -69,11 +71,7 @@ def is_event(name: str) -> bool:
 
 def is_only_event(name: str) -> bool:
     """A number named as the outcome is, such as `preventable_admissions`, counts outcomes."""
-    return bool(
-        re.fullmatch(
-            rf"(any |preventable |avoidable )(?:{_EVENT})|readmitted|admitted", words(name)
-        )
-    )
+    return _has(name, rf"^((any|preventable|avoidable) ({_EVENT})|(re)?admitted)$")
 
 
 def is_death(name: str) -> bool:
@@ -93,9 +91,9 @@ def is_not_clinical(name: str) -> bool:
 
 def is_personal(name: str) -> bool:
     person = "(patient|first|last|full|given|family|middle|fore|sur)?name"
-    return bool(re.fullmatch(person, name_key(name))) or _has(
-        name, "(tele)?phone$|phone number|mobile number|e ?mail$|address"
-    )
+    contact = "(tele)?phone$|(phone|mobile) (no|number)|e ?mail$|address|post ?code$"
+    named = re.fullmatch(person, name_key(name)) or patient_id_among([name])
+    return bool(named) or _has(name, contact)
 
 
 def is_sex(name: str) -> bool:
@@ -103,7 +101,7 @@ def is_sex(name: str) -> bool:
 
 
 def is_count(name: str) -> bool:
-    return _has(name, "^(n|num|number) \\w+|counts?$|^age$|admissions|visits|costs?")
+    return _has(name, r"^(n|num|number) \w+|counts?$|^age$|admissions|visits|costs?")
 
 
 def is_band(name: str) -> bool:
@@ -111,9 +109,9 @@ def is_band(name: str) -> bool:
 
 
 def is_score(name: str) -> bool:
-    return _has(name, "scores?|risk|prob|probability|pred|predicted|prediction") and not _has(
-        name, "count|factors|band|group|deprivation|imd|charlson|elixhauser|frailty|outcome"
-    )
+    predicts = "scores?|risk|prob|probability|pred|predicted|prediction"
+    describes = "count|factors|band|group|deprivation|imd|charlson|elixhauser|frailty|outcome"
+    return _has(name, predicts) and not _has(name, describes)
 
 
 def is_quantity(name: str) -> bool:
@@ -123,7 +121,7 @@ def is_quantity(name: str) -> bool:
 def is_code(name: str) -> bool:
     """Its digits name something, such as a practice, and measure nothing."""
     coded = _has(name, rf"({_CODE})( (no|num|number|\d+))?$|(diag|dx|dgns|icd)( \d+)+$")
-    return (coded or patient_id_among([name]) is not None) and not is_quantity(name)
+    return coded and not is_quantity(name)
 
 
 def is_diagnosis(name: str) -> bool:

@@ -1,9 +1,11 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and 12% and £300."""
 
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from impactibility.analytics.errors import InputError
 from impactibility.records.cells.words import Distinct, text
@@ -41,8 +43,10 @@ def numbers(
     if not is_written(values):
         stored = values.astype("float64")
         return stored.mask(np.isinf(stored))
-    if decimal != "," and values.dtype == "str" and values.dropna().str.fullmatch(_PLAIN).all():
-        return numbers(_parsed(values))
+    if decimal != "," and values.dtype == "str":
+        # Most columns hold numbers as programs write them, which need no closer look.
+        with suppress(pa.ArrowInvalid):
+            return numbers(_parsed(values))
     found = Distinct.of(values)
     figures = _bare(found.words)
     if (mark := _evident_mark(figures) or decimal) is None:
@@ -80,7 +84,8 @@ def is_written(values: pd.Series) -> bool:
 
 
 def _parsed(plain: pd.Series) -> pd.Series:
-    return plain.astype("string[pyarrow]").astype("float64[pyarrow]").astype("float64")
+    floats = pa.array(plain).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(floats, index=plain.index, name=plain.name, copy=False)
 
 
 def _bare(words: pd.Series) -> pd.Series:

@@ -119,6 +119,12 @@ def test_what_is_named_for_the_outcomes_year_is_no_predictor(load):
     assert build_cohort(load(columns)).predictors == ("cost_2012",)
 
 
+def test_the_id_is_the_column_most_like_one(load):
+    columns = {"PID": [0, 1, 0], "nhs_number": [43, 44, 45], "patient_id": [7, 8, 9]}
+    assert roles(load(columns)) == {"PID": "condition", "nhs_number": "detail", "patient_id": "id"}
+    assert load({"PID": [0, 1, 0], "nhs_number": [43, 44, 45]}).id == "nhs_number"
+
+
 def test_names_match_whatever_their_case_and_spacing(load):
     columns = {"Patient ID": [1, 2], "CKD ": [1, 0], "Went In": [1, 0]}
     table = load(columns, outcome="went_in", conditions=["ckd"])
