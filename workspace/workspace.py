@@ -16,7 +16,7 @@ from impactibility.workspace.saved import SavedScenarios
 
 class Workspace:
     def __init__(self, root: Path | None = None) -> None:
-        self.root = (root or user_data_path("impactibility", appauthor=False)).resolve()
+        self.root = locate(root)
         _make_private(self.root)
         _make_private(self.root / "cache")
         self.datasets = Datasets(self.root / "datasets")
@@ -25,6 +25,10 @@ class Workspace:
         self.database = Database(self.root)
         self.accounts = Accounts(self.database)
         self.audit = Audit(self.database)
+
+
+def locate(root: Path | None) -> Path:
+    return (root or user_data_path("impactibility", appauthor=False)).resolve()
 
 
 def _make_private(root: Path) -> None:
