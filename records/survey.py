@@ -157,18 +157,22 @@ class Survey:
 
     def _kinds_sql(self, table: EventTable) -> str:
         dated, kinds, end = DATED[table], _KINDS[table], day(self.windows.history_end)
-        earlier = f"CASE WHEN {dated} < {end} THEN {dated} END"
+        groups = {name: sql.format(end=end) for name, sql in kinds.items()}
+        groups |= {
+            "is_earlier": f"{dated} < {end}",
+            "is_later": f"{dated} >= {day(self.windows.start)}",
+        }
         return f"""
-            SELECT {", ".join(f"{sql.format(end=end)} AS {name}" for name, sql in kinds.items())},
-                   count({earlier}) AS earlier, max({earlier}) AS last_day,
-                   count(CASE WHEN {dated} >= {day(self.windows.start)} THEN 1 END) AS later,
-                   count(*) - count({dated}) AS undated
-            FROM {table} GROUP BY {", ".join(str(n + 1) for n in range(len(kinds)))}"""
+            SELECT *, CASE WHEN is_earlier THEN events ELSE 0 END AS earlier,
+                   CASE WHEN is_later THEN events ELSE 0 END AS later
+            FROM (SELECT {", ".join(f"{sql} AS {name}" for name, sql in groups.items())},
+                         count(*) AS events, max({dated}) AS last_day
+                  FROM {table} GROUP BY {", ".join(str(n + 1) for n in range(len(groups)))})"""
 
 
 def _checked(table: str, kinds: pd.DataFrame) -> pd.DataFrame:
     """Tables used where they lie have not had their spellings tidied by an import."""
-    if kinds["undated"].any() or ("system" in kinds and kinds["system"].isna().any()):
+    if kinds["last_day"].isna().any() or ("system" in kinds and kinds["system"].isna().any()):
         raise NotPlain(f"Some rows of the {table} table lack a date or a code system.")
     systems = {system_name(s) for s in kinds.get("system", pd.Series()).dropna()} - {"ICD10"}
     for column, allowed in (("setting", SETTINGS), ("referral", REFERRALS), ("system", systems)):
