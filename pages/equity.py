@@ -85,8 +85,8 @@ def _findings(view: View, by: str) -> list[Any]:
         blocks.card(
             "Places against need",
             share_chart(shown),
-            reading="Where the lower bar is shorter, a group gets fewer of the places than it has of "
-            f"the events.{some if len(shown) < len(table) else ''}",
+            reading="Where the lower bar is shorter, a group has less of the places than "
+            f"of the events.{some if len(shown) < len(table) else ''}",
         ),
         _measures(view, table, shown),
         blocks.card(
