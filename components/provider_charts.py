@@ -50,7 +50,8 @@ def scatter(
     for label, own in drawn.groupby(state):
         colour, symbol = _LOOKS.get(label, _NEUTRAL)
         trace = charts.dots(own[x], own[y], y_range=(own.low, own.high) if whiskers else None)
-        trace["marker"] = {"color": colour, "symbol": symbol, "size": 9 if len(drawn) < 80 else 7}
+        size = (9 if len(drawn) < 80 else 6) + 3 * symbol.startswith(("triangle", "diamond"))
+        trace["marker"] = {"color": colour, "symbol": symbol, "size": size}
         if whiskers:
             trace["error_y"] |= {"color": theme.translucent(colour, 0.4), "thickness": 1.5}
         said = [charts.plain(f"{provider}: {label.lower()}") for provider in own.provider]

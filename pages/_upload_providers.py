@@ -52,7 +52,12 @@ def render(view: View, upload: Upload) -> list[Any]:
     return [
         blocks.answer(f"These files compare providers on {text.listed(views)}"),
         *(blocks.notice(fault, "warning") for fault in faults),
-        blocks.card("How they are read", _files(kinds), _choices(view, "questionnaires" in found)),
+        blocks.card(
+            "How they are read",
+            _files(kinds),
+            _choices(view, "questionnaires" in found),
+            reading="Other columns are kept as possible case mix, except names and other details.",
+        ),
         confirm_bar(view, upload, ready=not faults),
     ]
 

@@ -45,9 +45,7 @@ def _settings(care: Care) -> list[Any]:
         care.controls(
             instrument.choice(care.view, care.data),
             controls.words("Up to", "?as_of", str(given.as_of or ""), hint="Such as 2025-06-30"),
-            controls.number(
-                "Typical effect size", "?norm", given.norm, hint="Blank: the mean here"
-            ),
+            controls.number("Typical effect size", "?norm", given.norm, hint="Blank: the mean"),
         ),
         *instrument.settings(care.view),
         care.case_mix("questionnaires", "baseline score, time between questionnaires"),

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.cases import Episodes, case_mix, chosen_columns
 from impactibility.analytics.providers.episodes import Contacts
 from impactibility.analytics.providers.instruments import Instrument
@@ -79,6 +80,7 @@ def questionnaire_episodes(answered: pd.DataFrame, instrument: Instrument) -> pd
 
     Scores on one day are averaged. Moving from the youth scale to the adult one starts an episode.
     """
+    announce("Building episodes", seconds=len(answered) * 6e-7)
     answered = answered.assign(scale=_scales(answered))
     _require_in_range(answered, instrument)
     contacts = Contacts.of(answered, ["patient_id", "clinician", "scale"])

@@ -69,10 +69,12 @@ class Contacts:
         return firsts, np.r_[firsts[1:], len(self.times)] - 1
 
 
-def patient_numbers(*columns: pd.Series) -> list[Counts]:
-    """The same number for the same patient in each column."""
-    codes = pd.factorize(pd.concat([column.astype("str") for column in columns]))[0]
-    return np.split(codes, np.cumsum([len(column) for column in columns])[:-1])
+def _patient_numbers(known: pd.Series, asked: pd.Series) -> tuple[Counts, Counts]:
+    """The same number for the same patient in both columns, and -1 for one who is not `known`."""
+    known, asked = known.astype("category"), asked.astype("category")
+    if not known.cat.categories.equals(asked.cat.categories):
+        asked = asked.cat.set_categories(known.cat.categories)
+    return known.cat.codes.to_numpy(), asked.cat.codes.to_numpy()
 
 
 def covered(spans: pd.DataFrame, patients: pd.Series, first: Counts, last: Counts) -> Mask:
@@ -80,7 +82,7 @@ def covered(spans: pd.DataFrame, patients: pd.Series, first: Counts, last: Count
 
     Spans that overlap or touch count as one, and a span with no end is still open.
     """
-    holders, asked = patient_numbers(spans["patient_id"], patients)
+    holders, asked = _patient_numbers(spans["patient_id"], patients)
     starts = _timeline(holders, days(spans["start"]))
     ends = _timeline(holders, np.where(spans["end"].isna(), _ERA // 2 - 2, days(spans["end"])))
     order = np.argsort(starts)
@@ -88,12 +90,12 @@ def covered(spans: pd.DataFrame, patients: pd.Series, first: Counts, last: Count
     opens = np.flatnonzero(np.r_[True, starts[1:] > reach[:-1] + 1])
     closes = reach[np.r_[opens[1:], len(starts)] - 1]
     span = np.searchsorted(starts[opens], _timeline(asked, first), side="right") - 1
-    return closes[span] >= _timeline(asked, last)
+    return (asked >= 0) & (closes[span] >= _timeline(asked, last))
 
 
 def others_seen(visits: pd.DataFrame, episodes: pd.DataFrame) -> Mask:
     """Whether the patient had more contacts during each episode than its own `visits`."""
-    visitors, owners = patient_numbers(visits["patient_id"], episodes["patient_id"])
+    visitors, owners = _patient_numbers(visits["patient_id"], episodes["patient_id"])
     times = np.sort(_timeline(visitors, days(visits["date"])))
     before = np.searchsorted(times, _timeline(owners, days(episodes["start"])))
     through = np.searchsorted(times, _timeline(owners, days(episodes["end"])), side="right")

@@ -52,9 +52,10 @@ def of_effectiveness(table: pd.DataFrame, level: Level) -> str:
     counts = table["designation"].value_counts()
     if not (judged := len(table) - counts.get(TOO_FEW, 0)):
         return f"No {level} has the {effectiveness.MIN_EPISODES} episodes needed to be judged"
+    short = counts.get(FAILS, 0)
     return (
         f"{counts.get(MEETS, 0):,} of {judged:,} {level}s show at least a moderate effect; "
-        f"{counts.get(FAILS, 0):,} clearly fall short"
+        f"{short or 'none'} clearly {'falls' if short == 1 else 'fall'} short"
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.cases import Episodes
 from impactibility.analytics.providers.episodes import Contacts, covered, days, others_seen
 
@@ -27,6 +28,7 @@ def visit_episodes(visits: pd.DataFrame) -> pd.DataFrame:
     Rows of one day are one visit. An episode stops at its 365th day and is then `truncated`;
     the visits that follow begin no other until there is a gap. `inpatient` holds if it ever did.
     """
+    announce("Building episodes", seconds=len(visits) * 4e-7)
     contacts = Contacts.of(visits, ["patient_id", "clinician"])
     kinds = visits["clinician_type"].astype("category")
     families = kinds.cat.categories.map(FAMILIES)
