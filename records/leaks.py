@@ -19,19 +19,24 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
     """Predictors that give an outcome away, or are named for its year, become follow-up."""
     targets = [r for r in mapping.columns if r.role == "outcome" and r.coding]
     known = (r.changed(strict=False).read(raw.column(r.name)) for r in targets)
-    outcomes = [(_true(flags), _true(~flags)) for flags in known]
+    sides = ((_true(flags), _true(~flags)) for flags in known)
+    outcomes = [pair for pair in sides if min(map(np.count_nonzero, pair)) >= _EVENTS]
     year = max((roles.year_in(r.name) for r in targets), default=0)
 
     def leaks(reading: Reading) -> bool:
         if year and roles.year_in(reading.name) >= year:
             return True
-        if reading.role == "condition" and reading.coding:
-            values = reading.read(raw.column(reading.name))
-        elif reading.kind == "number" and roles.is_use(reading.name):
-            values = cells.numbers(raw.column(reading.name), decimal=".", strict=False)
-        else:
-            return False
-        return any(_gives_away(values, *outcome) for outcome in outcomes)
+        written = raw.column(reading.name)
+        if reading.role == "condition":
+            held = _true(cells.yes_no(written, reading.coding, strict=False))
+            return any(_is_copy(held, *outcome) for outcome in outcomes)
+        values = cells.numbers(written, decimal=".", strict=False)
+        recorded, above_zero = _true(values.notna()), _true(values > 0)
+        return any(
+            _only_with_event(recorded, *outcome)
+            or (roles.is_use(reading.name) and _counts_event(above_zero, *outcome))
+            for outcome in outcomes
+        )
 
     def checked(reading: Reading) -> Reading:
         suspect = reading.predicts and reading.role != "score"
@@ -42,20 +47,26 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
     return mapping.with_each(checked) if targets else mapping
 
 
-def _gives_away(values: pd.Series, event: Mask, no_event: Mask) -> bool:
-    """Whether a condition is the outcome again, or a measure of use counts the outcome itself.
+def _is_copy(held: Mask, event: Mask, no_event: Mask) -> bool:
+    return _shares(held, event, no_event) in ((1, 0), (0, 1))
 
-    Such a count is above zero for every patient with the event, and for few of the others.
-    """
-    is_flag = pd.api.types.is_bool_dtype(values)
-    events, others = np.count_nonzero(event), np.count_nonzero(no_event)
-    if min(events, others) < _EVENTS:
-        return False
-    held = _true(values if is_flag else values > 0)
-    with_event, without = np.count_nonzero(held & event), np.count_nonzero(held & no_event)
-    if is_flag:
-        return (with_event, without) in ((events, 0), (0, others))
-    return bool(with_event == events and without < others / 2)
+
+def _counts_event(above_zero: Mask, event: Mask, no_event: Mask) -> bool:
+    """Such as bed days: above zero for every patient with the event, and for few of the others."""
+    with_event, without = _shares(above_zero, event, no_event)
+    return with_event == 1 and without < 0.5
+
+
+def _only_with_event(recorded: Mask, event: Mask, no_event: Mask) -> bool:
+    """Such as length of stay: it has a value only where the event happened."""
+    with_event, without = _shares(recorded, event, no_event)
+    return int(np.count_nonzero(recorded)) >= _EVENTS and with_event > 0.2 and without < 0.002
+
+
+def _shares(held: Mask, event: Mask, no_event: Mask) -> tuple[float, ...]:
+    return tuple(
+        np.count_nonzero(held & side) / np.count_nonzero(side) for side in (event, no_event)
+    )
 
 
 def _true(flags: pd.Series) -> Mask:

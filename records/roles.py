@@ -75,7 +75,9 @@ def is_only_event(name: str) -> bool:
 
 
 def is_death(name: str) -> bool:
-    return _has(name, "died|[a-z]?dead|deaths?|deceased|mortality|expired?|[a-z]?alive|survived")
+    return _has(
+        name, "died|[a-z]?dead[a-z]?|deaths?|deceased|mortality|expired?|[a-z]?alive[a-z]?|survived"
+    )
 
 
 def is_use(name: str) -> bool:

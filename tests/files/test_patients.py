@@ -106,6 +106,7 @@ def test_columns_that_give_the_outcome_away_are_no_predictors(load):
         "patient_id": range(200),
         "copy": event * 1,
         "bed_days": (np.arange(200) < 70) * 4,
+        "wait": np.where(np.arange(200) < 40, 3.5, np.nan),
         "prior_bed_days": (np.arange(200) < 70) * 4,
         "ckd": (np.arange(200) < 70) * 1,
         "y": event * 1,
