@@ -27,7 +27,7 @@ def signed(value: float) -> str:
 def with_spans(rows: pd.DataFrame, show: text.Formatter, **spans: tuple[str, str]) -> pd.DataFrame:
     """Add a column of 'low to high' for each pair of columns."""
     ends = {name: rows[list(pair)].to_numpy().tolist() for name, pair in spans.items()}
-    return rows.assign(**{name: [text.span(*pair, show) for pair in ends[name]] for name in ends})
+    return rows.assign(**{name: [text.span(a, b, show) for a, b in ends[name]] for name in ends})
 
 
 def forest(names: Sequence[str], series: Mapping[str, pd.DataFrame]) -> Component:

@@ -26,6 +26,7 @@ from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
 _MOST_CHARTED = 15
+_CHALLENGED_UNASKED = 100_000
 _STABLE = 0.7
 
 
@@ -33,7 +34,7 @@ def render(view: View) -> list[Any]:
     model = _models.chosen(view)
     tabs, choice = _models.tabs(view, PAGE.path), _models.model_choice(view)
     try:
-        answer, found = _answer(model), _findings(model)
+        answer, found = _answer(model), _findings(view, model)
     except InputError as error:
         reason = blocks.answer("This model cannot be fitted", str(error))
         return [tabs, reason, controls.controls(choice), _predictors_choice(view)]
@@ -67,9 +68,9 @@ def _answer(model: Analysis) -> Component:
     )
 
 
-def _findings(model: Analysis) -> list[Any]:
+def _findings(view: View, model: Analysis) -> list[Any]:
     fitted = original(model.ranking)
-    challenge = blocks.attempt(lambda: _challenger(model), "The challenger")
+    challenge = blocks.attempt(lambda: _challenger(view, model), "The challenger")
     if not isinstance(fitted, RiskModel):
         return [blocks.notice("This ranking has no weights to show. Assess tests it."), challenge]
     method = model.method
@@ -92,7 +93,15 @@ def _importance(model: Analysis, fitted: RiskModel) -> Component:
     )
 
 
-def _challenger(model: Analysis) -> Component:
+def _challenger(view: View, model: Analysis) -> Component:
+    if model.cohort.size > _CHALLENGED_UNASKED and "challenge" not in view.options:
+        link = view.link(PAGE.path, model=view.options.get("model"), challenge="yes")
+        return blocks.card(
+            "The challenger",
+            controls.controls(blocks.link_button("Run the comparison", link)),
+            reading="Boosted trees show whether a regression misses anything. On a cohort this "
+            "large they take a while.",
+        )
     rival = model.using(Logistic() if isinstance(model.method, Boosted) else Boosted())
     ours, theirs = model.held_out, rival.held_out
     # Every method meets the same splits in the same order, so the differences are paired.

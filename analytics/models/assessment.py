@@ -78,9 +78,11 @@ def parsimony(ranking: Ranking, cohort: Cohort) -> pd.DataFrame:
 
 
 def concerns(figures: pd.DataFrame) -> list[str]:
-    """What a reviewer would query in `parsimony`'s figures, indexed by measure."""
-    events, inflation = figures.value[["events_per_variable", "largest_vif"]]
+    """What a reviewer would query in these figures, indexed by measure."""
+    auc, events, inflation = figures.value[["c_statistic", "events_per_variable", "largest_vif"]]
     found = {
+        "An AUC this high is rarely real. Check that no predictor was recorded after the "
+        "outcome.": auc > 0.95,
         f"With {events:.1f} events per variable the fit is unstable. Use fewer predictors, or "
         "select them by BIC or L1.": events < 10,
         f"Some predictors nearly repeat others (VIF {inflation:.0f}). That leaves the risks "

@@ -14,7 +14,7 @@ from impactibility.analytics.values import Floats, Mask, Value
 MOST_TERMS = 1000
 _BLOCK = 4096
 # The share of a term's variance that earlier terms must leave unexplained.
-_OWN_VARIANCE = 1e-9
+_OWN_VARIANCE = 1e-7
 
 
 class Design(Value):

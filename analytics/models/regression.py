@@ -1,6 +1,6 @@
-"""Logistic regression by Newton's method, with Firth's penalty where the data are separated."""
+"""Logistic regression by Newton's method, with Firth's penalty under partial separation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -12,7 +12,11 @@ from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
 _PILOT_ROWS = 25_000
-_MOST_STEPS = 200
+_MOST_STEPS, _MOST_HALVINGS = 200, 30
+
+
+class Separated(NotEstimable):
+    """The predictors tell every patient's outcome exactly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +108,12 @@ def invert(curvature: Floats) -> Floats:
 def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) -> Regression:
     """Maximum likelihood, with an intercept added. `matrix` must be of full rank (see `encode`),
     and `events` hold both outcomes."""
-    if (seconds := matrix.size * (1 + matrix.shape[1] / 100) * 2e-8) > 0.5:
-        announce("Fitting the regression", seconds=seconds)
+    _announce(matrix, "Fitting the regression", passes=5)
     likelihood = Likelihood(matrix, events, matrix.mean(axis=0), offset)
-    point, moving = _climb(likelihood, firth=False)
-    if moving.any():
+    point, step = _climb(likelihood, firth=False)
+    point = replace(point, at=point.at + step)
+    if (moving := _running_away(likelihood, step)).any():
+        _announce(matrix, "Fitting again, with Firth's penalty", passes=100)
         slopes = _climb(likelihood, firth=True)[0].at[1:]
         logits = matrix @ slopes - likelihood.centre @ slopes
         level = fit_logistic(matrix[:, :0], events, offset=logits).coefficients
@@ -119,22 +124,38 @@ def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) 
     return Regression(uncentre @ point.at, covariance, float(point.height), moving)
 
 
-def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Mask]:
-    """The top, and the terms that were still moving when the objective had stopped rising."""
-    objective = likelihood.firth if firth else likelihood.plain
+def _announce(matrix: Floats, label: str, *, passes: int) -> None:
+    if (seconds := passes * matrix.size * (1 + matrix.shape[1] / 100) * 4e-9) > 0.5:
+        announce(label, seconds=seconds)
+
+
+def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
+    """Where the objective stops rising, and the step that Newton's method would take next."""
+    objective, flat = (likelihood.firth, 1e-9) if firth else (likelihood.plain, 1e-11)
     point = objective(likelihood.start())
-    spread = np.sqrt(np.diag(point.curvature) / point.curvature[0, 0])
     for _ in range(_MOST_STEPS):
+        # Only if every patient's own outcome is more likely than not can this be reached.
+        if not firth and point.height > -np.log(2) and likelihood.matrix.size:
+            raise Separated("The outcome can be told exactly, so no risk can be estimated.")
         step = invert(point.curvature) @ point.slope
-        if step @ point.slope < 1e-11:
-            # At a true top the step has vanished too. Under separation it never shrinks.
-            moving = np.abs(step * spread)[1:] > 1e-4
-            return Point(point.at + step, point.height, point.slope, point.curvature), moving
+        if step @ point.slope < flat:
+            return point, step
+        trials = (objective(point.at + step / 2**halved) for halved in range(_MOST_HALVINGS))
         floor = point.height - 1e-11 * abs(point.height)
-        while not (trial := objective(point.at + step)).height >= floor and step.any():
-            step = np.nan_to_num(step) / 2
-        point = trial
+        if (higher := next((trial for trial in trials if trial.height >= floor), None)) is None:
+            break
+        point = higher
     raise NotEstimable(
         "The regression did not settle on an answer. Look for extreme values among the "
         "predictors, or choose fewer of them."
     )
+
+
+def _running_away(likelihood: Likelihood, step: Floats) -> Mask:
+    """At a true top the last step vanishes. Under separation it still moves someone's log-odds
+    by about one: these are the terms that do so."""
+    matrix, slopes = likelihood.matrix, step[1:]
+    if not matrix.size or np.ptp(matrix @ slopes) < 0.1:
+        return np.zeros(len(slopes), dtype=bool)
+    moved = np.abs(slopes) * np.ptp(matrix, axis=0)
+    return moved > 0.01 * moved.max()

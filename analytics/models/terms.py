@@ -10,6 +10,7 @@ from impactibility.analytics.values import Floats, Mask, Value
 
 RAREST_LEVEL = 11
 MOST_LEVELS = 50
+_WILD = 100_000
 DRIVERS = "_drivers"
 
 
@@ -39,6 +40,7 @@ class Predictor(Value):
     def learn(cls, cohort: Cohort, column: str) -> "Predictor":
         values = cohort.column(column)
         if values.dtype.kind != "O":
+            _refuse_wild(values)
             return cls(column=column).typical_of(values).allowing_for(values)
         levels = _common_levels(values)
         terms = tuple(Term(levels=(level,)) for level in levels[1:])
@@ -143,6 +145,22 @@ def _numbers(values: pd.Series) -> np.ndarray:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind != "O":
         return values.to_numpy() if values.dtype.kind == "b" else values.to_numpy(float)
     return values.astype("Float64").to_numpy(float, na_value=np.nan)
+
+
+def _refuse_wild(values: pd.Series) -> None:
+    """One such value would decide its column's weight alone."""
+    if values.dtype.kind not in "iuf":
+        return
+    numbers = _numbers(values)
+    numbers = numbers[np.isfinite(numbers)]
+    distinct = np.unique(numbers[:: len(numbers) // 2000 + 1])
+    if len(distinct) > 4:
+        low, high = distinct[len(distinct) // 4], distinct[-1 - len(distinct) // 4]
+        if max(numbers.max() - high, low - numbers.min()) > _WILD * (high - low):
+            raise InputError(
+                f"Column '{values.name}' has a value over {_WILD:,} times further out than its "
+                "others spread. If that is a code for 'missing', blank it; or leave the column out."
+            )
 
 
 def _common_levels(values: pd.Series) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Logistic regression on the cohort's predictors."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import compress
 from typing import ClassVar, Literal, Self
 
@@ -8,9 +9,10 @@ import numpy as np
 from pydantic import model_validator
 
 from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.base import RiskModel, require_enough
 from impactibility.analytics.models.design import Design, encode
-from impactibility.analytics.models.regression import fit_logistic
+from impactibility.analytics.models.regression import Separated, fit_logistic
 from impactibility.analytics.models.selection import Rule, select_terms
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.values import Floats
@@ -35,7 +37,8 @@ class LogisticModel(RiskModel):
     @classmethod
     def fitted(cls, cohort: Cohort, design: Design, matrix: Floats) -> Self:
         require_enough(cohort, design, parameters=matrix.shape[1])
-        fit = fit_logistic(matrix, cohort.events)
+        with _naming_leaks(cohort, design, matrix):
+            fit = fit_logistic(matrix, cohort.events)
         if separated := list(compress(design.names(cohort.labels), fit.separated)):
             note = (
                 f"Some patients' outcome follows with certainty from: {'; '.join(separated[:5])}. "
@@ -72,7 +75,8 @@ class Logistic(Method):
         design, matrix = encode(cohort)
         if self.selection != "all":
             require_enough(cohort, design)
-            kept = select_terms(matrix, cohort.events, design.owners, rule=self.selection)
+            with _naming_leaks(cohort, design, matrix):
+                kept = select_terms(matrix, cohort.events, design.owners, rule=self.selection)
             design, matrix = design.keeping(kept), matrix.T[kept].T
         return LogisticModel.fitted(cohort, design, matrix)
 
@@ -86,3 +90,20 @@ class Logistic(Method):
 
     def rounds(self, patients: int) -> int:
         return int(np.clip((100_000 if self.selection == "all" else 50_000) // patients, 1, 25))
+
+
+@contextmanager
+def _naming_leaks(cohort: Cohort, design: Design, matrix: Floats) -> Iterator[None]:
+    try:
+        yield
+    except Separated:
+        closeness = np.abs((cohort.events - cohort.prevalence) @ matrix) / matrix.std(axis=0)
+        names = design.names(cohort.labels)
+        closest = [
+            names[t] for t in np.argsort(-closeness)[:3] if closeness[t] > closeness.max() / 2
+        ]
+        raise NotEstimable(
+            "These predictors tell every patient's outcome exactly: either one was recorded after "
+            "it, or they are too many for so few patients. Choose fewer. The closest to the "
+            f"outcome: {'; '.join(closest)}."
+        ) from None

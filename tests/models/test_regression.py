@@ -70,14 +70,25 @@ def test_an_empty_cell_gets_firths_half_patient(exposed, events, others):
     assert fit.coefficients[1] == pytest.approx(np.log(ratio), abs=1e-4)
 
 
+@pytest.mark.parametrize("selection", ["all", "bic", "l1"])
 @pytest.mark.parametrize(
     "leak",
-    [
-        lambda f: f.outcome,
-        lambda f: f.outcome & (f.age > 85),
-        lambda f: f.outcome * 100 + f.age,
-        lambda f: ~f.outcome & (f.age < 62),
-    ],
+    [lambda f: f.outcome, lambda f: f.outcome * 100 + f.age, lambda f: f.age.mask(f.outcome)],
+)
+def test_a_column_that_gives_every_outcome_away_is_named(leak, selection):
+    with pytest.raises(NotEstimable, match="closest to the outcome: Leak"):
+        Logistic(selection=selection).fit(cohort(patients(leak=leak)))
+
+
+def test_a_wild_value_is_refused_but_a_near_copy_is_no_separation():
+    with pytest.raises(InputError, match="Column 'age' has a value over"):
+        Logistic().fit(cohort(patients(age=lambda f: f.age.mask(f.index == 7, 99_999_999))))
+    close = cohort(patients(copy=lambda f: f.age + np.random.default_rng(1).normal(0, 0.01, 600)))
+    assert Logistic().fit(close).cautions(close) == []
+
+
+@pytest.mark.parametrize(
+    "leak", [lambda f: f.outcome & (f.age > 85), lambda f: ~f.outcome & (f.age < 62)]
 )
 def test_separation_gives_a_finite_fit_and_names_the_column(leak):
     separated = cohort(patients(leak=leak))
