@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import TypeVar
 
+from impactibility.analytics.errors import InputError
+
 T = TypeVar("T")
 
 
@@ -18,6 +20,14 @@ class Status(StrEnum):
     @property
     def label(self) -> str:
         return self.replace("_", " ").capitalize()
+
+    @classmethod
+    def parse(cls, text: str) -> "Status":
+        try:
+            return cls(text.strip().lower().replace("-", "_").replace(" ", "_"))
+        except ValueError:
+            names = ", ".join(status.label.lower() for status in cls)
+            raise InputError(f"Choose a status: {names}.") from None
 
 
 # An open case holds a place.

@@ -1,6 +1,5 @@
 """A frozen way of choosing patients, which needs no outcome and is never refitted."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,11 +12,10 @@ from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort, Selection, build_cohort
 from impactibility.analytics.drift import Summary, drift, summarise
 from impactibility.analytics.enrolment import TieBreak, enrolment_list, queue
-from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.errors import InputError
 from impactibility.analytics.groups import groups_of
 from impactibility.analytics.rankings import AnyRanking
 from impactibility.analytics.rankings.base import Ranking, SubgroupList
-from impactibility.analytics.rankings.published import Published
 from impactibility.analytics.table import PatientTable
 from impactibility.analytics.values import Counts, Mask, Value
 
@@ -50,12 +48,13 @@ class Targeting(Value):
         cohort: Cohort,
         ranking: Ranking,
         *,
+        subgroups: SubgroupList | None,
         criteria: tuple[Clause, ...],
         capacity: Capacity,
         tie_break: TieBreak,
         allocation: Allocation,
     ) -> Self:
-        table, grouping = cohort.table, _grouping(cohort, ranking)
+        table, grouping = cohort.table, subgroups or SubgroupList(subgroups=(), risk_otherwise=0)
         # What happened after the index date is not known for the patients to come.
         later = table.named("outcome", "follow_up")
         columns = tuple(dict.fromkeys(cohort.conditions + cohort.predictors + table.named("score")))
@@ -93,9 +92,9 @@ class Targeting(Value):
 
     def explain(self, cohort: Cohort, rows: Counts) -> pd.DataFrame:
         """`patient_id, subgroup, risk, reason` for these row numbers, with subgroups by name."""
-        names = pd.array(self.subgroup_names, dtype="str")
-        subgroups = names.take(self.grouping.position(cohort)[rows])
-        return enrolment_list(cohort, self.ranking, rows).assign(subgroup=subgroups)
+        listed = enrolment_list(cohort, self.ranking, rows, subgroups=self.grouping)
+        names = dict(zip(self.grouping.codes(), self.subgroup_names, strict=True))
+        return listed.assign(subgroup=listed.subgroup.map(names))
 
     def unmet(self, table: PatientTable, rows: Counts) -> np.ndarray:
         """For these row numbers of the table, the first criterion each fails, or nothing."""
@@ -115,13 +114,5 @@ class Targeting(Value):
             except InputError:
                 lacking.append(name)
         lacks = [f"The extract has no column for {', '.join(lacking)}."] if lacking else []
-        return lacks + drift(self.baseline, summarise(cohort, present), cohort.labels)
-
-
-def _grouping(cohort: Cohort, ranking: Ranking) -> SubgroupList:
-    """An individual score has no subgroups, so its patients go by their riskiest condition."""
-    if isinstance(ranking, SubgroupList):
-        return ranking
-    with suppress(NotEstimable):
-        return Published().fit(cohort)
-    return SubgroupList(subgroups=(), risk_otherwise=0)
+        moved = drift(self.baseline, summarise(cohort, present), cohort.labels)
+        return lacks + moved + self.ranking.cautions(cohort)

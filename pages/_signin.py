@@ -90,7 +90,8 @@ class _Forms:
         if request.method != "POST":
             return _form("password")
         password = _new_password()
-        self.accounts.set_password(self._authenticate(user.name, request.form["current"]), password)
+        self._authenticate(user.name, request.form["current"])
+        self.accounts.change(user, password=password)
         self.audit.record(user, "changed", "Their own password")
         return self._enter(user)
 

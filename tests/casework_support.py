@@ -12,7 +12,8 @@ from impactibility.workspace import refresh
 from impactibility.workspace.accounts import Role, User
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.casework import Casework
-from impactibility.workspace.plan import Extract
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.extracts import Extract
 from impactibility.workspace.policies import Policies, Policy
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.worklist import Filter, Worklist
@@ -73,7 +74,9 @@ class Team:
         return policies.version(policies.named(name))
 
     def preview(self, frame, name="Heart"):
-        return refresh.preview(self.database, self.version(name), Extract("x", self.read(frame)))
+        return refresh.preview(
+            self.database, self.version(name), Extract(Dataset(id="x", name="x"), self.read(frame))
+        )
 
     def refresh(self, frame, name="Heart", *, accept_warnings=True):
         table = self.read(frame)
@@ -81,9 +84,8 @@ class Team:
         return refresh.apply(
             self.database,
             self.version(name),
-            Extract(dataset.name, table),
+            Extract(dataset, table),
             BOSS,
-            dataset=dataset.id,
             accept_warnings=accept_warnings,
         )
 

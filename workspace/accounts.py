@@ -126,14 +126,25 @@ class Accounts:
             return None
         return User.of(row)
 
-    def set_password(self, user: User, password: str) -> None:
-        self._change(user, password_hash=_hash(password))
-
-    def set_role(self, user: User, role: Role) -> None:
-        self._change(user, role=role.name)
-
-    def set_active(self, user: User, active: bool) -> None:
-        self._change(user, active=active)
+    def change(
+        self,
+        user: User,
+        *,
+        password: str | None = None,
+        role: Role | None = None,
+        active: bool | None = None,
+    ) -> None:
+        """Set whatever is given. Any change signs the user out everywhere."""
+        password_hash = None if password is None else _hash(password)
+        given = {"password_hash": password_hash, "role": role and role.name, "active": active}
+        if not (values := {name: value for name, value in given.items() if value is not None}):
+            raise InputError("There is nothing to change.")
+        with self.database.write() as connection:
+            had_owner = _has_owner(connection)
+            connection.execute(update(users).filter_by(id=user.id).values(values))
+            connection.execute(delete(sessions).filter_by(user_id=user.id))
+            if had_owner and not _has_owner(connection):
+                raise InputError(f"{user.name} is the only owner. Make another owner first.")
 
     def setup_token(self) -> str:
         """Whoever holds it may create the first owner. It is worthless once there is one."""
@@ -146,15 +157,6 @@ class Accounts:
             new = insert(server_secrets).values(name=name, value=secrets.token_urlsafe(32))
             connection.execute(new.on_conflict_do_nothing())
             return connection.execute(stored).scalar_one()
-
-    def _change(self, user: User, **values: object) -> None:
-        """Any change signs the user out everywhere."""
-        with self.database.write() as connection:
-            had_owner = _has_owner(connection)
-            connection.execute(update(users).filter_by(id=user.id).values(values))
-            connection.execute(delete(sessions).filter_by(user_id=user.id))
-            if had_owner and not _has_owner(connection):
-                raise InputError(f"{user.name} is the only owner. Make another owner first.")
 
 
 def _has_owner(connection: Connection) -> bool:

@@ -15,7 +15,7 @@ from impactibility.workspace.files import replacing
 # The zip's comment, which says what it is and in which format.
 _MARK = b"impactibility backup 1"
 # The cache can be worked out again, and holds pickles, which a backup must never bring in.
-_NOT_KEPT = ("cache", "trials", "uploads", f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+_NOT_KEPT = ("cache", "practice", "uploads", f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
 
 def back_up(database: Database, target: Path) -> None:

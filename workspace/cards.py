@@ -32,6 +32,7 @@ class Admission:
     discharged: date | None
     diagnosis: str
     preventable: bool
+    emergency: bool
 
 
 @dataclass(frozen=True)
@@ -90,10 +91,9 @@ def open_card(worklist: Worklist, case_id: int) -> Card:
 
 
 def _admissions(stored: str) -> list[Admission]:
-    stays = [
+    return [
         Admission(
-            date.fromisoformat(start), end and date.fromisoformat(end), diagnosis, preventable
+            date.fromisoformat(admitted), discharged and date.fromisoformat(discharged), *rest
         )
-        for start, end, diagnosis, preventable in json.loads(stored)
+        for admitted, discharged, *rest in json.loads(stored)
     ]
-    return sorted(stays, key=lambda stay: stay.admitted, reverse=True)

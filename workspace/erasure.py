@@ -63,9 +63,13 @@ def delete_dataset(workspace: Workspace, dataset_id: str, user: User) -> None:
         connection.execute(update(audit_log).filter_by(dataset=dataset.id).values(patient_id=""))
         log(connection, user, "deleted", f"The dataset {dataset.name}", dataset=dataset.id)
     workspace.database.flush()
-    workspace.cache.forget(dataset.id)
-    # The description goes last, so that an interrupted deletion can be run again.
-    folder = workspace.datasets.folder(dataset.id)
+    remove_files(workspace, dataset.id)
+
+
+def remove_files(workspace: Workspace, dataset_id: str) -> None:
+    """The description goes last, so that an interrupted deletion can be run again."""
+    workspace.cache.forget(dataset_id)
+    folder = workspace.datasets.folder(dataset_id)
     for part in sorted(folder.iterdir(), key=lambda part: part.name == "dataset.json"):
         shutil.rmtree(part) if part.is_dir() else part.unlink()
     folder.rmdir()

@@ -1,10 +1,9 @@
 """What a new extract would do to a policy's lists. Working it out changes nothing."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from hashlib import sha256
 from math import ceil
 
 import numpy as np
@@ -12,14 +11,12 @@ import pandas as pd
 
 from impactibility.analytics.comparison import held_back
 from impactibility.analytics.places import OPEN, Status, take_turns
-from impactibility.analytics.table import PatientTable
 from impactibility.analytics.values import Mask
-from impactibility.records.bars import barred_by
+from impactibility.workspace.extracts import Extract
 from impactibility.workspace.policies import Programme, Version
 from impactibility.workspace.profiles import profiles
 
 SHORTEST_WAITING_LIST = 1000
-ABSENT = "Not in the latest extract"
 CLOSING = {Status.DIED: "Recorded as having died", Status.DECLINED: "Recorded as having opted out"}
 
 
@@ -29,32 +26,6 @@ class Change(StrEnum):
     CONTINUING = "Continuing"
     LAPSED = "No longer qualifying"
     CLOSED = "Closed"
-
-
-@dataclass(frozen=True, eq=False)
-class Extract:
-    """`died` are ids that the table leaves out for that reason. `admissions` gives JSON by id."""
-
-    name: str
-    table: PatientTable
-    synthetic: bool = False
-    died: frozenset[str] = frozenset()
-    admissions: Callable[[pd.Series], Mapping[str, str]] = field(default=lambda ids: {})
-
-    @cached_property
-    def ids(self) -> pd.Index:
-        return pd.Index(self.table.frame[self.table.id])
-
-    @cached_property
-    def barred(self) -> dict[str, Status]:
-        return barred_by(self.table) | dict.fromkeys(self.died, Status.DIED)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """The same for the same patients and values, whatever the file's name or order."""
-        frame = self.table.frame.sort_index(axis="columns")
-        rows = pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy()
-        return sha256(rows.tobytes() + repr([*frame, *sorted(self.died)]).encode()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,7 +141,7 @@ class Plan:
     def _lapses(self, rows: pd.Series, reasons: pd.Series) -> list[str]:
         unmet = self._targeting.unmet(self.extract.table, rows.to_numpy())
         return [
-            ABSENT
+            self.extract.why_absent
             if row < 0
             else f"No longer meets the criterion: {criterion}"
             if criterion

@@ -42,6 +42,11 @@ class Policy(Value):
     method: str
     targeting: Targeting
 
+    @property
+    def source(self) -> str:
+        at = f" at {self.study.index_date}" if self.study else ""
+        return f"{self.dataset_name}{at}, {self.patients:,} patients"
+
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
         scenario, table, cohort = analysis.scenario, analysis.table, analysis.cohort
@@ -55,12 +60,14 @@ class Policy(Value):
             synthetic=analysis.dataset.synthetic,
             scenario=urlencode(scenario.to_query()),
             study=_self_contained(table.study) if isinstance(table, StudyTable) else None,
+            mapping=getattr(table, "mapping", None),
             patients=cohort.size,
             outcome=analysis.outcome_name,
             method=scenario.method.describe(cohort),
             targeting=Targeting.freeze(
                 cohort,
                 analysis.ranking,
+                subgroups=analysis.subgroups_if_any,
                 criteria=scenario.selection.criteria,
                 capacity=scenario.capacity if scenario.capacity.unit == "share" else fixed,
                 tie_break=scenario.tie_break,

@@ -11,6 +11,7 @@ from impactibility.records.headers import name_key
 
 SEPARATOR = "; "
 MOST_DETAILS = 30
+_GAPS_IN_WORDS = "medication_gaps"
 _NAME_PARTS = ("(patient|member|full)?name", "(first|given|fore)name", "(last|family|sur)name")
 
 
@@ -21,12 +22,12 @@ def profiles(table: PatientTable, rows: np.ndarray) -> pd.DataFrame:
     gaps = [name for name in conditions if name.lower().endswith("_gap")]
     names = _name_columns(table)
     shown = table.named("detail") + table.named("attribute", "score")
-    details = [name for name in shown if name not in names]
+    details = [name for name in shown if name not in (*names, _GAPS_IN_WORDS)]
     return pd.DataFrame(
         {
             "name": _full_name(frame[names]),
-            "conditions": _held(frame, [n for n in conditions if n not in gaps], table.labels),
-            "gaps": _held(frame, gaps, table.labels),
+            "conditions": _held(frame, conditions, table.labels),
+            "gaps": _gaps(frame, gaps, table.labels),
             "details": _as_json(frame[details[:MOST_DETAILS]], table.labels),
         }
     )
@@ -46,6 +47,13 @@ def _full_name(parts: pd.DataFrame) -> pd.Series:
     for column in parts:
         name += " " + parts[column].astype("str").fillna("")
     return name.str.strip()
+
+
+def _gaps(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> list[str]:
+    """A cohort built from records also says what kind of gap each is."""
+    if _GAPS_IN_WORDS in frame:
+        return frame[_GAPS_IN_WORDS].astype("str").fillna("").replace("None", "").tolist()
+    return _held(frame, columns, labels)
 
 
 def _held(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> list[str]:

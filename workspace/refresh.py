@@ -1,7 +1,7 @@
 """Applying a policy to an extract: a preview with warnings, then one all-or-nothing change."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 from sqlalchemy import Connection, Table, delete, insert, select, update
@@ -11,7 +11,8 @@ from impactibility.analytics.places import Status
 from impactibility.workspace.accounts import User
 from impactibility.workspace.audit import log
 from impactibility.workspace.database import Database, frame_of, now
-from impactibility.workspace.plan import ABSENT, CLOSING, Extract, Lists, Plan
+from impactibility.workspace.extracts import Extract
+from impactibility.workspace.plan import CLOSING, Lists, Plan
 from impactibility.workspace.policies import Programme, Version
 from impactibility.workspace.schema import cases, exclusions, programmes, refreshes, waiting
 from impactibility.workspace.statuses import close_everywhere
@@ -29,6 +30,7 @@ class Refresh:
     dataset: str
     extract: str
     fingerprint: str
+    index_date: date | None
     patients: int
     counts: dict[str, int]
 
@@ -59,7 +61,6 @@ def apply(
     extract: Extract,
     user: User,
     *,
-    dataset: str,
     accept_warnings: bool = False,
 ) -> Preview:
     """Planned afresh under the write lock, so work done since the preview is kept."""
@@ -69,7 +70,7 @@ def apply(
             return seen
         if seen.warnings and not accept_warnings:
             raise InputError("Nothing was changed: read the warnings, and accept them to go on.")
-        plan, programme_id = seen.plan, version.programme.id
+        plan, programme_id, dataset = seen.plan, version.programme.id, extract.dataset.id
         connection.execute(update(programmes).filter_by(id=programme_id).values(quotas=plan.quotas))
         programme = Programme.read(connection, programme_id)
         _remember_exclusions(connection, extract, dataset)
@@ -85,7 +86,7 @@ def apply(
 
 def _preview(connection: Connection, version: Version, extract: Extract) -> Preview:
     programme = Programme.read(connection, version.programme.id)
-    if extract.synthetic != programme.synthetic:
+    if extract.dataset.synthetic != programme.synthetic:
         kind = "synthetic" if programme.synthetic else "real"
         raise InputError(
             f"'{programme.name}' was frozen on {kind} data, so it needs a {kind} extract."
@@ -102,7 +103,11 @@ def _preview(connection: Connection, version: Version, extract: Extract) -> Prev
     plan, past = Plan(version, extract, lists), past_refreshes(connection, programme)
     if past and (past[0].version, past[0].fingerprint) == (version.number, extract.fingerprint):
         return Preview(plan, [], past[0])
-    warnings = _doubts(plan, past) + version.policy.targeting.warnings(plan.cohort)
+    warnings = (
+        _doubts(plan, past)
+        + list(extract.warnings)
+        + version.policy.targeting.warnings(plan.cohort)
+    )
     return Preview(plan, warnings, None)
 
 
@@ -112,13 +117,20 @@ def _doubts(plan: Plan, past: list[Refresh]) -> list[str]:
     repeats = [each for each in past if each.fingerprint == plan.extract.fingerprint]
     if repeats and repeats[0] is not past[0]:
         doubts.append(f"This extract was applied on {repeats[0].at:%Y-%m-%d}, and another since.")
+    dates = [plan.extract.index_date, past[0].index_date if past else None]
+    if dates[0] and dates[1] and dates[0] < dates[1]:
+        doubts.append(f"The index date is earlier than the last refresh's, which was {dates[1]}.")
     before, size = past[0].patients if past else plan.version.policy.patients, plan.cohort.size
     if size < before * (1 - NOTABLE_CHANGE) or size > before * (1 + 2 * NOTABLE_CHANGE):
         since = "last time" if past else "when the policy was frozen"
         doubt = "The extract may be incomplete" if size < before else "The cohort has grown sharply"
         doubts.append(f"{doubt}: {size:,} patients meet the criteria, against {before:,} {since}.")
-    expected = plan.current[plan.current.stays & (plan.current.old_lapse != ABSENT)]
-    if (absent := int((expected.lapse == ABSENT).sum())) > max(len(expected) * NOTABLE_CHANGE, 2):
+    expected = plan.current[
+        plan.current.stays & (plan.current.old_lapse != plan.extract.why_absent)
+    ]
+    if (absent := int((expected.lapse == plan.extract.why_absent).sum())) > max(
+        len(expected) * NOTABLE_CHANGE, 2
+    ):
         doubts.append(
             f"{absent:,} of {len(expected):,} open cases are not in this extract. Check that it is "
             "complete, and that patient ids are written as before."
@@ -128,13 +140,15 @@ def _doubts(plan: Plan, past: list[Refresh]) -> list[str]:
 
 def _remember_exclusions(connection: Connection, extract: Extract, dataset: str) -> None:
     """They hold for good, even if a later extract lacks the column."""
-    known = frame_of(connection, exclusions.select().filter_by(synthetic=extract.synthetic))
+    known = frame_of(connection, exclusions.select().filter_by(synthetic=extract.dataset.synthetic))
     still_here = known[known.patient_id.isin(extract.ids) | known.patient_id.isin(extract.barred)]
     before = dict(zip(still_here.patient_id, still_here.status, strict=True))
     dead = {patient: status for patient, status in before.items() if status == Status.DIED}
     found = before | extract.barred | dead
     rows = pd.DataFrame({"patient_id": list(found), "status": list(map(str, found.values()))})
-    _insert(connection, exclusions, rows.assign(synthetic=extract.synthetic, dataset=dataset))
+    _insert(
+        connection, exclusions, rows.assign(synthetic=extract.dataset.synthetic, dataset=dataset)
+    )
 
 
 def _update_cases(connection: Connection, plan: Plan, user: User, dataset: str) -> None:
@@ -172,6 +186,7 @@ def _record(connection: Connection, plan: Plan, user: User, dataset: str) -> Non
         dataset,
         extract.name,
         extract.fingerprint,
+        extract.index_date,
         plan.cohort.size,
         plan.counts,
     )

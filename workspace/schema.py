@@ -6,6 +6,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Date,
     DateTime,
     Float,
     ForeignKey,
@@ -122,6 +123,7 @@ refreshes = Table(
     Column("version", Integer, nullable=False),
     Column("at", DateTime, nullable=False),
     *_texts("who", "dataset", "extract", "fingerprint"),
+    Column("index_date", Date),
     Column("patients", Integer, nullable=False),
     Column("counts", JSON, nullable=False),
 )
@@ -154,7 +156,7 @@ cases = Table(
         *("programme_id", "rank", "status", "owner_id", "subgroup", "lapse"),
         *("patient_id", "name", "risk", "listed"),
     ),
-    Index("cases_by_subgroup", "programme_id", "subgroup", "status", "owner_id", "lapse"),
+    Index("cases_by_subgroup", "programme_id", "subgroup", "status", "owner_id", "lapse", "rank"),
     Index("cases_by_status", "programme_id", "status", "pool"),
     sqlite_autoincrement=True,
 )

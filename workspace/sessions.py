@@ -31,11 +31,9 @@ class Sessions:
     def authenticate(self, name: str, password: str) -> User | None:
         """Names with no account are throttled alike, so the answer never tells which exist."""
         # People type their password into the name box, so the name is not stored as typed.
-        name_hash = _digest(fold(name))
-        self._count_attempt(name_hash)
+        self._count_attempt(_digest(fold(name)))
         if user := self._accounts.check_password(name, password):
-            with self._database.write() as connection:
-                connection.execute(delete(attempts).filter_by(name_hash=name_hash))
+            self.forgive(user)
         return user
 
     def start(self, user: User) -> str:
@@ -64,6 +62,11 @@ class Sessions:
     def end(self, token: str) -> None:
         with self._database.write() as connection:
             connection.execute(delete(sessions).filter_by(token_hash=_digest(token)))
+
+    def forgive(self, user: User) -> None:
+        """Forget the wrong passwords tried for this account."""
+        with self._database.write() as connection:
+            connection.execute(delete(attempts).filter_by(name_hash=_digest(fold(user.name))))
 
     def _count_attempt(self, name_hash: str) -> None:
         """Counted before the password is checked, so guesses sent at once cannot slip through."""

@@ -52,12 +52,23 @@ class Worklist:
     user: User
 
     def summary(self) -> pd.DataFrame:
-        """`subgroup, status, owner_id, lapsed, cases`."""
+        """By `subgroup, status, owner_id`: the `cases`, how many have `lapsed`, and the best `rank`."""
         keys = cases.c["subgroup", "status", "owner_id"]
-        lapsed = func.count().filter(cases.c.lapse != "").label("lapsed")
-        counts = select(keys, lapsed, func.count().label("cases")).where(self._mine).group_by(*keys)
+        counts = select(
+            keys,
+            func.count().label("cases"),
+            func.count().filter(cases.c.lapse != "").label("lapsed"),
+            func.min(cases.c.rank).label("rank"),
+        )
         with self.database.read() as connection:
-            return frame_of(connection, counts)
+            return frame_of(connection, counts.where(self._mine).group_by(*keys))
+
+    def shape(self) -> tuple[bool, bool]:
+        """Whether patients have names, and whether their risks are probabilities."""
+        head = select(cases.c["name", "risk"]).where(self._mine).order_by(cases.c.rank).limit(200)
+        with self.database.read() as connection:
+            rows = connection.execute(head).all()
+        return any(row.name for row in rows), all(0 <= (row.risk or 0) <= 1 for row in rows)
 
     def latest_change(self) -> int:
         """Marks this moment. A change made from a page carries the mark of what the page showed."""

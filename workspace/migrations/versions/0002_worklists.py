@@ -54,6 +54,7 @@ def _create_policies() -> None:
         *_required(sa.DateTime, "at"),
         *_required(sa.Text, "who dataset extract fingerprint"),
         *_required(sa.JSON, "counts"),
+        sa.Column("index_date", sa.Date),
     )
     _create(
         "tool_kits",
@@ -87,7 +88,7 @@ def _create_cases() -> None:
     )
     for name, columns in {
         "cases_in_order": "rank status owner_id subgroup lapse patient_id name risk listed",
-        "cases_by_subgroup": "subgroup status owner_id lapse",
+        "cases_by_subgroup": "subgroup status owner_id lapse rank",
         "cases_by_status": "status pool",
     }.items():
         op.create_index(name, "cases", ["programme_id", *columns.split()])

@@ -1,0 +1,160 @@
+"""The drawer that holds a patient's card, and what can be done from it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import Status
+from impactibility.components import blocks, controls, patient
+from impactibility.pages import _overview
+from impactibility.pages._desk import Desk, Shown, desk
+from impactibility.pages._listing import Listed
+from impactibility.pages._site import Site, tell
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.cards import Card, open_card
+from impactibility.workspace.casework import LONGEST_NOTE, Casework, Done
+from impactibility.workspace.database import Conflict
+from impactibility.workspace.view import View
+from impactibility.workspace.worklist import UNASSIGNED, Worklist
+
+_OPENED = State("card-shown", "data")
+
+
+class _Opened(Shown):
+    """The card as it was drawn. `done` are the steps that it showed as ticked."""
+
+    case: int
+    seen: int
+    done: tuple[str, ...]
+
+
+def drawer() -> Component:
+    """The note's box stands apart from what is redrawn, so a half-written note survives."""
+    note = dbc.Textarea(id="card-note", value="", rows=2, maxlength=LONGEST_NOTE)
+    writing = [controls.field("New note", note), blocks.button("Add note", "card-add-note")]
+    body = [
+        html.Div(id="card-actions"),
+        html.Div(id="card-facts"),
+        html.H3("Tool kit"),
+        dbc.Checklist(id="card-steps", options=[], value=[]),
+        html.H3("Notes and history"),
+        html.Div(writing, className="writing"),
+        html.Div(id="card-history"),
+    ]
+    panel = dbc.Offcanvas(body, id="card", placement="end", backdrop="static", is_open=False)
+    return html.Div([panel, dcc.Store(id="card-open"), dcc.Store(id="card-shown")])
+
+
+def _actions(here: Desk, card: Card) -> Component:
+    statuses = {status.value: status.label for status in Status}
+    fields = [
+        controls.field("Status", dbc.Select(statuses, card.status.value, id="card-status")),
+        blocks.button("Save status", "card-save-status", primary=True),
+    ]
+    if here.is_analyst:
+        people = [user for user in here.team() if user.works_cases or user.id == card.owner_id]
+        options = [{"value": str(UNASSIGNED), "label": "Nobody yet"}]
+        options += [{"value": str(user.id), "label": user.name} for user in people]
+        owner = dbc.Select(options, str(card.owner_id or UNASSIGNED), id="card-owner")
+        fields += [controls.field("Owner", owner), blocks.button("Save owner", "card-save-owner")]
+    look = {"className": "btn btn-outline-primary ms-auto", "data-print": "true"}
+    return controls.controls(*fields, html.Button([blocks.icon("printer"), "Print"], **look))
+
+
+def _show(here: Desk, worklist: Worklist, case_id: int) -> None:
+    card = open_card(worklist, case_id)
+    done = tuple(step for step, is_done in card.steps.items() if is_done)
+    opened = _Opened(
+        **dict(here.shown(worklist.programme)), case=card.id, seen=card.seen, done=done
+    )
+    title = patient.title(card.patient_id, card.name, synthetic=worklist.programme.synthetic)
+    set_props("card", {"is_open": True, "title": title})
+    set_props("card-shown", {"data": opened.model_dump(mode="json")})
+    set_props("card-actions", {"children": _actions(here, card)})
+    set_props("card-facts", {"children": patient.facts(card)})
+    set_props("card-steps", {"options": list(card.steps), "value": list(done)})
+    set_props("card-history", {"children": patient.history(card.history)})
+
+
+def _opened(view: View, shown: Any) -> tuple[Desk, Worklist, _Opened]:
+    here, opened = desk(view), _Opened.model_validate(shown)
+    return here, here.worklist(opened), opened
+
+
+def _show_history(worklist: Worklist, case_id: int) -> None:
+    """The status on show is left alone, so the mark of when it was read must not move either."""
+    set_props("card-history", {"children": patient.history(open_card(worklist, case_id).history)})
+
+
+def _change(view: View, shown: Any, act: Callable[[Desk, Casework, _Opened], Done]) -> None:
+    here, worklist, opened = _opened(view, shown)
+    try:
+        tell(_overview.in_words(act(here, Casework(worklist), opened)))
+    except Conflict as conflict:
+        tell(str(conflict), "error")
+    _show(here, worklist, opened.case)
+    _overview.show_change(here, worklist)
+
+
+def register(site: Site) -> None:
+    worker = Role.CASE_MANAGER
+
+    @site.callback(Input("card-open", "data"), State("worklist-shown", "data"), role=worker)
+    def open_one(view: View, asked: dict[str, int] | None, shown: Any) -> None:
+        if asked:
+            here = desk(view)
+            _show(here, here.worklist(Listed.model_validate(shown)), int(asked["case"]))
+            set_props("card-note", {"value": ""})
+
+    @site.callback(
+        Input("card-save-status", "n_clicks"), State("card-status", "value"), _OPENED, role=worker
+    )
+    def save_status(view: View, _clicks: int, status: str, shown: Any) -> None:
+        new = Status.parse(status)
+        _change(
+            view, shown, lambda _, work, card: work.set_status([card.case], new, seen=card.seen)
+        )
+
+    @site.callback(
+        Input("card-save-owner", "n_clicks"),
+        State("card-owner", "value"),
+        _OPENED,
+        role=Role.ANALYST,
+    )
+    def save_owner(view: View, _clicks: int, owner: str, shown: Any) -> None:
+        def assign(here: Desk, work: Casework, card: _Opened) -> Done:
+            people = [] if owner == str(UNASSIGNED) else [here.member(owner)]
+            return work.assign([card.case], people, seen=card.seen)
+
+        _change(view, shown, assign)
+
+    @site.callback(
+        Input("card-add-note", "n_clicks"),
+        State("card-note", "value"),
+        _OPENED,
+        role=worker,
+        running=[(Output("card-add-note", "disabled"), True, False)],
+    )
+    def add_note(view: View, _clicks: int, note: str | None, shown: Any) -> None:
+        _, worklist, opened = _opened(view, shown)
+        Casework(worklist).add_note(opened.case, note or "")
+        set_props("card-note", {"value": ""})
+        _show_history(worklist, opened.case)
+
+    @site.callback(Input("card-steps", "value"), _OPENED, role=worker)
+    def tick(view: View, ticked: list[str], shown: Any) -> None:
+        if not shown or set(ticked) == set(shown["done"]):
+            return
+        _, worklist, opened = _opened(view, shown)
+        try:
+            for step in set(ticked) ^ set(opened.done):
+                Casework(worklist).tick(opened.case, step, step in ticked)
+        except InputError:
+            set_props("card-steps", {"value": list(opened.done)})
+            raise
+        set_props("card-shown", {"data": opened.changed(done=ticked).model_dump(mode="json")})
+        _show_history(worklist, opened.case)

@@ -1,0 +1,123 @@
+"""Whose policies and cases a page works on: the team's, or a visitor's own practice copy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+from flask import has_request_context, session
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import Value
+from impactibility.components import blocks
+from impactibility.workspace import practice
+from impactibility.workspace.accounts import Accounts, Role, User
+from impactibility.workspace.database import Database
+from impactibility.workspace.policies import Policies, Programme
+from impactibility.workspace.view import Forbidden, View
+from impactibility.workspace.worklist import Worklist, programmes_with_cases
+
+
+class Shown(Value):
+    """Which policy a page was drawn for. It returns with each action, and grants no right."""
+
+    programme: int
+    practice: bool
+
+
+@dataclass(frozen=True)
+class Desk:
+    view: View
+    database: Database
+    user: User
+
+    @property
+    def is_analyst(self) -> bool:
+        return self.user.role >= Role.ANALYST
+
+    def programmes(self) -> list[Programme]:
+        """Newest first. A case manager has only those in which they own a case."""
+        known = Policies(self.database).all()
+        if self.is_analyst:
+            return known
+        theirs = programmes_with_cases(self.database, self.user)
+        return [programme for programme in known if programme.id in theirs]
+
+    def chosen(self, programmes: list[Programme]) -> Programme:
+        """The one that the URL names, else the newest that has lists."""
+        wanted = self.view.options.get("policy")
+        return max(programmes, key=lambda each: (str(each.id) == wanted, bool(each.quotas)))
+
+    def shown(self, programme: Programme) -> Shown:
+        return Shown(programme=programme.id, practice=self.view.user is None)
+
+    def worklist(self, shown: Shown) -> Worklist:
+        if shown.practice != (self.view.user is None):
+            raise Forbidden(
+                "You have been signed out, so nothing was saved. Sign in again in another tab, "
+                "then come back and try again."
+                if self.view.user is None
+                else "You have signed in since this page was drawn. Reload it."
+            )
+        with self.database.read() as connection:
+            return Worklist(self.database, Programme.read(connection, shown.programme), self.user)
+
+    def team(self) -> list[User]:
+        """Everyone who has an account, for an analyst to assign to."""
+        return Accounts(self.database).all() if self.is_analyst else []
+
+    def member(self, user_id: Any) -> User:
+        for user in self.team():
+            if str(user.id) == str(user_id):
+                return user
+        raise InputError("That account no longer exists. Reload the page.")
+
+    def link(self, path: str, programme: Programme, **options: object) -> str:
+        return self.view.link(path, policy=programme.id, **options)
+
+    def banner(self, path: str, programme: Programme, programmes: list[Programme]) -> Component:
+        """The policy in use, the others to switch to, and whether its patients are real."""
+        switches = [
+            html.B(each.name)
+            if each == programme
+            else dcc.Link(each.name, href=self.link(path, each))
+            for each in programmes
+        ]
+        marks = [html.Span("Synthetic data", className="synthetic")] if programme.synthetic else []
+        practising = "Practice copy: only this browser sees it." if self.view.user is None else ""
+        parts = [*marks, html.Span("Policy"), *switches, html.Span(practising, className="ms-auto")]
+        return html.Div(parts, className="policy-banner")
+
+    def nothing_yet(self, heading: str) -> list[Component]:
+        if not self.is_analyst:
+            message = "Patients will appear here once an analyst assigns them to you."
+            return [
+                blocks.answer(heading),
+                blocks.empty("No patients yet", message, symbol="people"),
+            ]
+        message = (
+            "Choose a ranking and a capacity, freeze them as a policy, and apply it to an extract."
+        )
+        start = blocks.link_button("Freeze a policy", self.view.link("/policies"), primary=True)
+        return [
+            blocks.answer(heading),
+            blocks.empty("Start with a policy", message, start, symbol="people"),
+        ]
+
+
+def desk(view: View, *, starting: bool = False) -> Desk:
+    """A signed-out visitor never reaches the team's database. `starting` gives them their own."""
+    if view.user:
+        return Desk(view, view.workspace.database, view.user)
+    root, key = view.workspace.root, session.get("practice") if has_request_context() else None
+    database = practice.find(root, key)
+    if starting and database.path.parent.name != key:
+        session["practice"] = key = practice.start(root)
+        database = practice.find(root, key)
+    return Desk(view, database, practice.VISITOR)
+
+
+def confirming(label: str, component_id: str, question: str) -> Component:
+    """A button whose `submit_n_clicks` counts only once the question is answered."""
+    button = html.Button(label, className="btn btn-outline-primary")
+    return dcc.ConfirmDialogProvider(button, id=component_id, message=question)

@@ -1,0 +1,187 @@
+"""The callbacks behind a worklist's grid: its rows, exports, printing and changes in bulk."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from dash import ClientsideFunction, Input, Output, State, set_props
+from flask import render_template
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import Status
+from impactibility.analytics.values import Value
+from impactibility.components import grid, text
+from impactibility.components.grid import GridColumn
+from impactibility.pages import _overview
+from impactibility.pages._desk import Desk, Shown, desk
+from impactibility.pages._grids import reload_on_search, send_table
+from impactibility.pages._site import Site, tell
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.casework import Casework, Chosen, Done
+from impactibility.workspace.database import Conflict, now
+from impactibility.workspace.view import View
+from impactibility.workspace.worklist import UNASSIGNED, Filter, Worklist
+
+MOST_PRINTED = 5000
+_LABELS = {status.value: status.label for status in Status}
+_SHOWN = State("worklist-shown", "data")
+_SEARCH = State("worklist-search", "value")
+_CHOICE = (
+    _SHOWN,
+    _SEARCH,
+    State("worklist-scope", "value"),
+    State("worklist-grid", "selectedRows"),
+    State("worklist-seen", "data"),
+)
+
+
+class Listed(Shown):
+    wanted: Filter
+
+
+class _Ticked(Value, extra="ignore"):
+    """A row carries the mark of the moment at which it was read."""
+
+    id: int
+    seen: int
+
+
+def columns(worklist: Worklist, *, with_owner: bool) -> list[GridColumn]:
+    has_names, is_probability = worklist.shape()
+    listed = [
+        GridColumn("patient_id", "Patient", width=110),
+        GridColumn("name", "Name", width=140) if has_names else None,
+        GridColumn("subgroup", "Subgroup", width=200),
+        GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 80),
+        GridColumn("status", "Status", width=150),
+        GridColumn("owner", "Owner", width=130) if with_owner else None,
+        GridColumn("listed", "Listed", width=105),
+    ]
+    return [column for column in listed if column]
+
+
+def register(site: Site) -> None:
+    reload_on_search(site, "worklist")
+    site.app.clientside_callback(
+        ClientsideFunction("worklists", "fetchRowsAgain"),
+        Input("worklist-changed", "data"),
+        prevent_initial_call=True,
+    )
+    site.callback(
+        Output("worklist-grid", "getRowsResponse"),
+        Output("worklist-count", "children"),
+        Input("worklist-grid", "getRowsRequest"),
+        *(_SHOWN, _SEARCH),
+        role=Role.CASE_MANAGER,
+    )(_rows)
+    site.callback(
+        Input("worklist-csv", "n_clicks"),
+        Input("worklist-xlsx", "n_clicks"),
+        State("worklist-grid", "getRowsRequest"),
+        *(_SHOWN, _SEARCH),
+        role=Role.CASE_MANAGER,
+    )(_export)
+    site.callback(
+        Input("worklist-set-status", "n_clicks"),
+        State("worklist-status", "value"),
+        *_CHOICE,
+        role=Role.CASE_MANAGER,
+    )(_set_status)
+    site.callback(
+        Input("worklist-assign", "n_clicks"),
+        State("worklist-owners", "value"),
+        *_CHOICE,
+        role=Role.ANALYST,
+    )(_assign)
+    site.route("/print/worklist", role=Role.CASE_MANAGER)(_print)
+
+
+def _opened(view: View, shown: Any, search: str | None) -> tuple[Desk, Worklist, Filter]:
+    here, listed = desk(view), Listed.model_validate(shown)
+    return here, here.worklist(listed), listed.wanted.changed(search=search or "")
+
+
+def _sorting(request: dict[str, Any]) -> dict[str, Any]:
+    first = (request.get("sortModel") or [{}])[0]
+    return {"sort": first.get("colId", "rank"), "falling": first.get("sort") == "desc"}
+
+
+def _rows(view: View, request: dict[str, Any] | None, shown: Any, search: str | None) -> Any:
+    here, worklist, wanted = _opened(view, shown, search)
+    request, seen = request or {}, worklist.latest_change()
+    start = int(request.get("startRow", 0))
+    rows, total = worklist.page(wanted, start=start, size=grid.PAGE_ROWS, **_sorting(request))
+    data = grid.row_data(_readable(rows), columns(worklist, with_owner=here.is_analyst))
+    for row, case_id in zip(data, rows.id.tolist(), strict=True):
+        row |= {"id": case_id, "seen": seen}
+    set_props("worklist-seen", {"data": seen})
+    return {"rowData": data, "rowCount": total}, text.plural(total, "patient")
+
+
+def _readable(rows: pd.DataFrame) -> pd.DataFrame:
+    status = [
+        _LABELS[status] + (" · review" if lapse else "")
+        for status, lapse in zip(rows.status, rows.lapse, strict=True)
+    ]
+    listed = [f"{day:%d %b %Y}" for day in rows.listed]
+    return rows.assign(status=status, listed=listed, risk=rows.risk.astype(float))
+
+
+def _export(view: View, _csv: int, _xlsx: int, request: Any, shown: Any, search: str) -> None:
+    _, worklist, wanted = _opened(view, shown, search)
+    rows = worklist.export(wanted, **_sorting(request or {}))
+    send_table("worklist", rows, synthetic=worklist.programme.synthetic)
+
+
+def _print(view: View) -> str:
+    here = desk(view)
+    if not (programmes := here.programmes()):
+        raise InputError("There is no list to print.")
+    worklist = here.worklist(here.shown(here.chosen(programmes)))
+    rows = worklist.export(_overview.filter_of(view, worklist.summary()), most=MOST_PRINTED)
+    return render_template(
+        "worklist.html",
+        programme=worklist.programme,
+        printed=f"{text.plural(len(rows), 'patient')}, printed by {here.user.name} on {now():%d %b %Y}",
+        groups=rows.groupby("subgroup", sort=False),
+        labels=_LABELS,
+    )
+
+
+def _set_status(view: View, _clicks: int, status: str | None, *choice: Any) -> None:
+    new = Status.parse(status or "")
+    _change(view, lambda _, work, chosen, seen: work.set_status(chosen, new, seen=seen), *choice)
+
+
+def _assign(view: View, _clicks: int, owners: list[int] | None, *choice: Any) -> None:
+    if not owners:
+        raise InputError("Choose whom to assign the patients to.")
+
+    def assign(here: Desk, work: Casework, chosen: Chosen, seen: int) -> Done:
+        people = [here.member(owner) for owner in owners if owner != UNASSIGNED]
+        return work.assign(chosen, people, seen=seen)
+
+    _change(view, assign, *choice)
+
+
+def _change(
+    view: View,
+    act: Callable[[Desk, Casework, Chosen, int], Done],
+    shown: Any,
+    search: str | None,
+    scope: str,
+    ticked_rows: list[Any] | None,
+    seen: int | None,
+) -> None:
+    here, worklist, wanted = _opened(view, shown, search)
+    chosen: Chosen = wanted
+    if scope != "list":
+        if not (ticked := [_Ticked.model_validate(row) for row in ticked_rows or ()]):
+            raise InputError("Tick some patients, or choose to change everyone on this list.")
+        chosen, seen = [row.id for row in ticked], min(row.seen for row in ticked)
+    try:
+        done = act(here, Casework(worklist), chosen, seen or 0)
+        tell(_overview.in_words(done), "warning" if done.skipped else "good")
+    except Conflict as conflict:
+        tell(str(conflict), "error")
+    _overview.show_change(here, worklist)

@@ -1,0 +1,79 @@
+"""The owner's view of who viewed, changed or exported patients' data."""
+
+from typing import Any
+
+from dash import Input, Output, State
+
+from impactibility.components import blocks, grid, text
+from impactibility.components.grid import GridColumn
+from impactibility.pages._grids import reload_on_search, send_table
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_COLUMNS = [
+    GridColumn("at", "When (UTC)", width=165, late=True),
+    GridColumn("who", "Who", width=160, late=True),
+    GridColumn("action", "Action", width=100, late=True),
+    GridColumn("detail", "What", width=380, late=True),
+    GridColumn("patient_id", "Patient", width=120, late=True),
+    GridColumn("dataset", "Dataset", width=160, late=True),
+]
+
+
+def render(view: View) -> list[Any]:
+    total = view.workspace.audit.entries(size=0)[1]
+    search = "Find a person, action or patient"
+    return [
+        blocks.answer(
+            f"{text.plural(total, 'action')} recorded",
+            "Each sign-in, and each time that patients’ data was viewed, changed or exported, "
+            "newest first. Nobody can edit this log from the dashboard.",
+        ),
+        blocks.card(None, grid.grid("audit", _COLUMNS, rows=total, search=search, filters=False)),
+    ]
+
+
+def register(site: Site) -> None:
+    reload_on_search(site, "audit")
+
+    @site.callback(
+        Output("audit-grid", "getRowsResponse"),
+        Output("audit-count", "children"),
+        Input("audit-grid", "getRowsRequest"),
+        State("audit-search", "value"),
+        role=Role.OWNER,
+        signed_in=True,
+    )
+    def rows(view: View, request: dict[str, Any] | None, search: str | None) -> Any:
+        start = int((request or {}).get("startRow", 0))
+        entries, total = view.workspace.audit.entries(
+            search or "", start=start, size=grid.PAGE_ROWS
+        )
+        names = {dataset.id: dataset.name for dataset in view.datasets}
+        data = grid.row_data(entries.replace({"dataset": names}), _COLUMNS)
+        return {"rowData": data, "rowCount": total}, text.plural(total, "action")
+
+    @site.callback(
+        Input("audit-csv", "n_clicks"),
+        Input("audit-xlsx", "n_clicks"),
+        State("audit-search", "value"),
+        role=Role.OWNER,
+        signed_in=True,
+    )
+    def export(view: View, _csv: int, _xlsx: int, search: str | None) -> None:
+        view.workspace.audit.record(view.user, "exported", "The audit log")
+        send_table("audit", view.workspace.audit.entries(search or "")[0], synthetic=False)
+
+
+PAGE = Page(
+    "/audit",
+    "Audit log",
+    "Set up",
+    Role.OWNER,
+    render,
+    order=90,
+    signed_in=True,
+    on_cohort=False,
+    own_data=True,
+)

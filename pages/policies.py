@@ -1,0 +1,175 @@
+"""Freezing the current scenario as a policy, and the record of each policy."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+import pandas as pd
+from dash import Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.pages._desk import Desk, Shown, confirming, desk
+from impactibility.pages._site import Page, Site, go, redraw, tell
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.datasets import COHORT_KINDS
+from impactibility.workspace.erasure import delete_policy
+from impactibility.workspace.lottery import end_lottery
+from impactibility.workspace.plan import Change
+from impactibility.workspace.policies import Policies, Policy, Programme, Version
+from impactibility.workspace.refresh import past_refreshes
+from impactibility.workspace.view import View
+
+_MOST_LISTED = 24
+
+
+def render(view: View) -> list[Any]:
+    here = desk(view)
+    programmes = here.programmes()
+    frozen = f"{len(programmes)} {'policy' if len(programmes) == 1 else 'policies'} frozen"
+    parts = [
+        blocks.answer(
+            frozen if programmes else "Freeze this scenario to turn it into worklists",
+            "A policy keeps a scenario’s definitions, ranking and capacity, so that every new "
+            "extract is judged by the same rule.",
+        ),
+        blocks.attempt(lambda: _freezing(view, programmes), "Freeze the current scenario"),
+    ]
+    if programmes:
+        programme = here.chosen(programmes)
+        parts += [here.banner(PAGE.path, programme, programmes), *_record(here, programme)]
+    return parts
+
+
+def _freezing(view: View, programmes: list[Programme]) -> Component:
+    analysis = view.analysis
+    # Fitted here, where slow work gets a progress bar, so that the button answers at once.
+    _ = analysis.ranking, analysis.subgroups_if_any
+    name = dbc.Input(id="policy-name", value="", maxlength=80, list="policy-names")
+    share = dbc.Input(id="policy-holdback", type="number", value=0, min=0, max=50, step="any")
+    form = controls.controls(
+        controls.field("Policy name", name, hint="An existing name gets its next version."),
+        controls.field(
+            "Hold back for comparison", share, unit="%", hint="By lottery, to measure the effect."
+        ),
+        blocks.button("Freeze", "policy-freeze", primary=True, symbol="lock"),
+    )
+    names = html.Datalist([html.Option(value=each.name) for each in programmes], id="policy-names")
+    reading = (
+        f"{text.plural(analysis.places, 'place')} among {text.plural(analysis.cohort.size, 'patient')}"
+        f" of {view.dataset.name}. Ranking: {analysis.method.describe(analysis.cohort)}."
+    )
+    return blocks.card("Freeze the current scenario", form, names, reading=reading)
+
+
+def _record(here: Desk, programme: Programme) -> list[Component]:
+    versions = Policies(here.database).versions(programme)
+    actions = [
+        blocks.link_button("Refresh the lists", _refresh_link(here, versions[0]), primary=True),
+        blocks.link_button("Open the worklists", here.link("/worklists", programme)),
+    ]
+    if programme.lottery_open:
+        question = "End the lottery? Those held back may then be offered a place. This is final."
+        actions.append(confirming("End the lottery", "policy-end-lottery", question))
+    if here.view.may(Role.OWNER, signed_in=True):
+        question = (
+            f"Delete “{programme.name}” with all its versions, cases and notes? This is final."
+        )
+        actions.append(confirming("Delete", "policy-delete", question))
+    reading = None
+    if share := programme.holdback.share:
+        verb = "holds" if programme.lottery_open else "held"
+        reading = f"A lottery {verb} back {text.percent(share)} of those selected, for comparison."
+    return [
+        dcc.Store(id="policy-shown", data=here.shown(programme).model_dump()),
+        blocks.card(programme.name, _versions(versions), reading=reading, actions=actions),
+        blocks.card("Refreshes", _refreshes(here, programme)),
+    ]
+
+
+def _versions(versions: list[Version]) -> Component:
+    rows = pd.DataFrame(
+        {
+            "Version": [dcc.Link(f"Version {each.number}", href=f"/?{each.policy.scenario}")],
+            "Frozen": f"{each.created:%d %b %Y}",
+            "By": each.author,
+            "Fitted on": each.policy.source,
+            "Outcome": each.policy.outcome,
+            "Ranking": each.policy.method,
+            "Capacity": str(each.policy.targeting.capacity),
+        }
+        for each in versions[:_MOST_LISTED]
+    )
+    return blocks.table(rows, [Heading(name, name) for name in rows], label="Versions")
+
+
+def _refreshes(here: Desk, programme: Programme) -> Component:
+    with here.database.read() as connection:
+        past = past_refreshes(connection, programme)[:_MOST_LISTED]
+    if not past:
+        return blocks.note("None yet. The first refresh makes the worklists.")
+    rows = pd.DataFrame(
+        {"Applied": f"{each.at:%d %b %Y}", "By": each.who, "Extract": each.extract}
+        | {"Version": each.version, "Cohort": each.patients, **each.counts}
+        for each in past
+    )
+    counts = ["Version", "Cohort", Change.NEW, Change.CONTINUING, Change.LAPSED, Change.CLOSED]
+    headings = [Heading(name, name) for name in ("Applied", "By", "Extract")]
+    headings += [Heading(str(name), str(name), text.count) for name in counts]
+    return blocks.table(rows, headings, label="Refreshes")
+
+
+def _refresh_link(here: Desk, version: Version) -> str:
+    """To a preview on the newest dataset that could be its extract."""
+    view, policy = here.view, version.policy
+    kinds = COHORT_KINDS if policy.study else ("patients",)
+    suitable = (d.id for d in view.datasets if d.kind in kinds and d.synthetic == policy.synthetic)
+    scenario = view.scenario
+    if (newest := next(suitable, scenario.dataset)) != scenario.dataset:
+        scenario = type(scenario)(dataset=newest)
+    return view.link("/refresh", scenario, policy=version.programme.id)
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("policy-freeze", "n_clicks"),
+        Input("policy-name", "n_submit"),
+        State("policy-name", "value"),
+        State("policy-holdback", "value"),
+        role=Role.ANALYST,
+        running=[(Output("policy-freeze", "disabled"), True, False)],
+    )
+    def freeze(view: View, _clicks: int, _enter: int, name: str, percent: float | None) -> None:
+        here, policy = desk(view, starting=True), Policy.of(view.analysis)
+        # The box gives nothing for a number out of its range, which must not pass as zero.
+        share = -1 if percent is None else percent / 100
+        version = Policies(here.database).freeze(name or "", policy, here.user, holdback=share)
+        tell(f"Frozen as {version}. Now apply it to an extract.")
+        go(_refresh_link(here, version))
+
+    @site.callback(
+        Input("policy-end-lottery", "submit_n_clicks"),
+        State("policy-shown", "data"),
+        role=Role.ANALYST,
+    )
+    def end(view: View, confirmed: int | None, shown: Any) -> None:
+        if confirmed:
+            worklist = desk(view).worklist(Shown.model_validate(shown))
+            end_lottery(worklist.database, worklist.programme, worklist.user)
+            redraw()
+
+    @site.callback(
+        Input("policy-delete", "submit_n_clicks"),
+        State("policy-shown", "data"),
+        role=Role.OWNER,
+        signed_in=True,
+    )
+    def delete(view: View, confirmed: int | None, shown: Any) -> None:
+        if confirmed:
+            worklist = desk(view).worklist(Shown.model_validate(shown))
+            delete_policy(worklist.database, worklist.programme, worklist.user)
+            tell(f"Deleted {worklist.programme.name}.")
+            redraw()
+
+
+PAGE = Page("/policies", "Policies", "Deliver", Role.ANALYST, render, order=20, on_cohort=False)

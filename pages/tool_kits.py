@@ -1,0 +1,121 @@
+"""Editing each subgroup's checklist, and who takes its new patients."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import Input, State, dcc, html, remount
+from dash.development.base_component import Component
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls, text
+from impactibility.pages._desk import Desk, Shown, desk
+from impactibility.pages._site import Page, Site, redraw, tell
+from impactibility.workspace.accounts import Role, require_case_worker
+from impactibility.workspace.policies import Policies
+from impactibility.workspace.tool_kits import ToolKit, read_kit, save_kit
+from impactibility.workspace.view import View
+from impactibility.workspace.worklist import UNASSIGNED, Worklist
+
+_MOST_UNUSED = 40
+
+
+class _Editing(Shown):
+    subgroup: str
+    revision: int
+
+
+def render(view: View) -> list[Any]:
+    here = desk(view)
+    if not (programmes := here.programmes()):
+        return here.nothing_yet("Tool kits")
+    programme = here.chosen(programmes)
+    worklist = here.worklist(here.shown(programme))
+    names = _subgroups(here, worklist)
+    subgroup = view.options["subgroup"] if view.options.get("subgroup") in names else names[0]
+    kit = _kit(worklist, subgroup)
+    written = f"Last saved by {kit.editor}." if kit.revision else "These are the starter steps."
+    editing = _Editing(**dict(here.shown(programme)), subgroup=subgroup, revision=kit.revision)
+    return [
+        here.banner(PAGE.path, programme, programmes),
+        blocks.answer(
+            f"{subgroup}: {text.plural(len(kit.steps), 'step')}",
+            f"The team’s protocol is a checklist on the card of each patient in the subgroup. {written}",
+        ),
+        controls.controls(
+            controls.choice("Subgroup", "?subgroup", subgroup, {n: n for n in names})
+        ),
+        remount(blocks.card(None, *_editor(here, kit))),
+        dcc.Store(id="kit-shown", data=editing.model_dump()),
+    ]
+
+
+def _subgroups(here: Desk, worklist: Worklist) -> list[str]:
+    """Those with cases, and for an analyst the next that may come to have some."""
+    names = worklist.summary().sort_values("rank").subgroup.tolist()
+    if here.is_analyst:
+        policy = Policies(here.database).version(worklist.programme).policy
+        names += policy.targeting.subgroup_names[:_MOST_UNUSED]
+    return list(dict.fromkeys(names))
+
+
+def _kit(worklist: Worklist, subgroup: str) -> ToolKit:
+    with worklist.database.read() as connection:
+        return read_kit(connection, worklist.programme, subgroup)
+
+
+def _editor(here: Desk, kit: ToolKit) -> list[Component]:
+    steps = dbc.Textarea(
+        id="kit-steps", value="\n".join(kit.steps), rows=max(len(kit.steps) + 2, 8)
+    )
+    hint = "Rewording a step clears its ticks. Each card’s history keeps what was done."
+    people = [{"value": str(UNASSIGNED), "label": "Whoever freed the place, if anyone"}]
+    people += [
+        {"value": str(user.id), "label": user.name} for user in here.team() if user.works_cases
+    ]
+    offered = any(person["value"] == str(kit.owner_id) for person in people)
+    owner = dbc.Select(people, str(kit.owner_id if offered else UNASSIGNED), id="kit-owner")
+    return [
+        html.Div(controls.field("Steps, one on each line", steps, hint=hint), className="tool-kit"),
+        controls.controls(
+            html.Div(controls.field("New patients go to", owner), hidden=not here.is_analyst),
+            blocks.button("Save", "kit-save", primary=True),
+        ),
+    ]
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("kit-save", "n_clicks"),
+        State("kit-steps", "value"),
+        State("kit-owner", "value"),
+        State("kit-shown", "data"),
+        role=Role.CASE_MANAGER,
+    )
+    def save(view: View, _clicks: int, steps: str | None, owner_id: str, shown: Any) -> None:
+        here, editing = desk(view), _Editing.model_validate(shown)
+        worklist = here.worklist(editing)
+        if editing.subgroup not in _subgroups(here, worklist):
+            raise InputError("You have no patients in that subgroup.")
+        kit = _kit(worklist, editing.subgroup)
+        kit = replace(kit, steps=tuple((steps or "").splitlines()), revision=editing.revision)
+        if here.is_analyst:
+            owner = None if owner_id == str(UNASSIGNED) else here.member(owner_id)
+            if owner:
+                require_case_worker(owner)
+            kit = replace(kit, owner_id=owner.id if owner else None)
+        save_kit(here.database, worklist.programme, kit, here.user)
+        tell("Tool kit saved.")
+        redraw()
+
+
+PAGE = Page(
+    "/tool-kits",
+    "Tool kits",
+    "Deliver",
+    Role.CASE_MANAGER,
+    render,
+    order=40,
+    on_cohort=False,
+    own_data=True,
+)

@@ -1,0 +1,146 @@
+"""The daily lists: a case manager's own patients by subgroup, or for an analyst the whole team's."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.places import Status
+from impactibility.components import blocks, controls
+from impactibility.components.blocks import Heading
+from impactibility.components.grid import grid
+from impactibility.pages import _card, _listing, _overview
+from impactibility.pages._desk import Desk, desk
+from impactibility.pages._listing import Listed
+from impactibility.pages._site import Page, Site
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+from impactibility.workspace.worklist import UNASSIGNED, Worklist
+
+_SELECTION = {"mode": "multiRow", "headerCheckbox": False}
+_NEXT_SHOWN = 20
+
+
+def render(view: View) -> list[Any]:
+    here = desk(view)
+    if not (programmes := here.programmes()):
+        return here.nothing_yet("Worklists")
+    programme = here.chosen(programmes)
+    worklist, banner = (
+        here.worklist(here.shown(programme)),
+        here.banner(PAGE.path, programme, programmes),
+    )
+    summary = worklist.summary()
+    if summary.empty:
+        apply = blocks.link_button(
+            "Apply it to an extract", here.link("/refresh", programme), primary=True
+        )
+        waiting = blocks.empty("No lists yet", "This policy is frozen and ready.", apply)
+        return [banner, blocks.answer("Worklists"), waiting]
+    wanted = _overview.filter_of(view, summary)
+    listed = Listed(**dict(here.shown(programme)), wanted=wanted)
+    table = grid(
+        "worklist",
+        _listing.columns(worklist, with_owner=here.is_analyst),
+        rows=int(summary.cases.sum()),
+        search="Find by id or name",
+        filters=False,
+        rowSelection=_SELECTION,
+        selectionColumnDef={"width": 40},
+        suppressMultiSort=True,
+    )
+    hint = blocks.note("Click a patient, or press Enter on their row, to open their card.")
+    panel = blocks.card(None, _filters(here, worklist), table, hint, _bulk(here))
+    side = html.Nav(
+        _overview.subgroups(here, worklist, summary),
+        id="worklist-subgroups",
+        **{"aria-label": "Subgroups"},
+    )
+    return [
+        banner,
+        html.Div(_overview.answer(here, worklist, summary), id="worklist-answer"),
+        html.Div([side, panel], className="worklist"),
+        _waiting_list(here, worklist) if here.is_analyst else None,
+        dcc.Store(id="worklist-shown", data=listed.model_dump(mode="json")),
+        dcc.Store(id="worklist-changed"),
+        dcc.Store(id="worklist-seen"),
+        _card.drawer(),
+    ]
+
+
+def _filters(here: Desk, worklist: Worklist) -> Component:
+    options = here.view.options
+    owners = {"": "Everyone", str(UNASSIGNED): "Nobody yet"} | {
+        str(user.id): user.name + ("" if user.works_cases else " (cannot work cases)")
+        for user in here.team()
+        if user.role > Role.VIEWER or not user.active
+    }
+    kept = {name: options.get(name) for name in _overview.FILTERS}
+    to_print = html.A(
+        [blocks.icon("printer"), "Print"],
+        href=here.link("/print/worklist", worklist.programme, **kept),
+        target="_blank",
+        className="btn btn-outline-primary ms-auto",
+    )
+    shown = options["show"] if options.get("show") in _overview.SHOW else "open"
+    return controls.controls(
+        controls.choice("Show", "?show", shown, _overview.SHOW),
+        controls.choice("Owner", "?owner", options.get("owner", ""), owners)
+        if here.is_analyst
+        else None,
+        to_print,
+    )
+
+
+def _bulk(here: Desk) -> Component:
+    scopes = {"ticked": "The ticked patients", "list": "Everyone on this list"}
+    statuses = {status.value: status.label for status in Status}
+    fields = [controls.field("Change", dbc.Select(scopes, "ticked", id="worklist-scope"))]
+    if here.is_analyst:
+        people = [{"value": u.id, "label": u.name} for u in here.team() if u.works_cases]
+        people.append({"value": UNASSIGNED, "label": "Nobody"})
+        owners = dcc.Dropdown(people, [], multi=True, id="worklist-owners", placeholder="Choose")
+        fields += [
+            controls.field("Share between", owners),
+            blocks.button("Assign", "worklist-assign", primary=True),
+        ]
+    fields += [
+        controls.field(
+            "New status", dbc.Select(statuses, id="worklist-status", placeholder="Choose")
+        ),
+        blocks.button("Set status", "worklist-set-status"),
+    ]
+    return html.Div(controls.controls(*fields), className="bulk")
+
+
+def _waiting_list(here: Desk, worklist: Worklist) -> Component:
+    """Shown only when asked for, since each look is an entry in the audit log."""
+    options = {name: here.view.options.get(name) for name in _overview.FILTERS}
+    if not here.view.options.get("waiting"):
+        link = here.link(PAGE.path, worklist.programme, **options, waiting=1)
+        return dcc.Link("Show who is next on the waiting list", href=link)
+    rows = worklist.next_in_line(_NEXT_SHOWN)
+    if rows.empty:
+        return blocks.notice("Nobody is waiting. The next refresh will look again.")
+    headings = [Heading("patient_id", "Patient"), Heading("subgroup", "Subgroup")]
+    reading = "A place that is freed goes to the first of these who is still eligible."
+    table = blocks.table(rows, headings, label="Waiting list")
+    return blocks.card("Next on the waiting list", table, reading=reading)
+
+
+def register(site: Site) -> None:
+    _listing.register(site)
+    _card.register(site)
+
+
+PAGE = Page(
+    _overview.PATH,
+    "Worklists",
+    "Deliver",
+    Role.CASE_MANAGER,
+    render,
+    order=30,
+    on_cohort=False,
+    own_data=True,
+)

@@ -1,0 +1,31 @@
+"""A visitor to the demo practises in a database of their own, which holds nothing real."""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from impactibility.workspace.accounts import Accounts, Role, User
+from impactibility.workspace.database import Database
+
+VISITOR = User(0, "Visitor", Role.ANALYST)
+MOST_KEPT = 30
+_TEAM = ("Case manager A", "Case manager B")
+_FOLDER = "practice"
+
+
+def find(root: Path, key: str | None) -> Database:
+    """The visitor's database, or an empty one until they have started."""
+    started = key and (root / _FOLDER / key).is_dir()
+    return Database(root / _FOLDER / (str(key) if started else ".empty"))
+
+
+def start(root: Path) -> str:
+    """Make a database with a team to assign to, and return its key. The oldest make way."""
+    others = sorted((root / _FOLDER).glob("[!.]*"), key=lambda folder: -folder.stat().st_mtime)
+    for folder in others[MOST_KEPT - 1 :]:
+        shutil.rmtree(folder, ignore_errors=True)
+    key = secrets.token_hex(16)
+    accounts = Accounts(Database(root / _FOLDER / key))
+    for name in _TEAM:
+        accounts.create(name, secrets.token_hex(16), Role.CASE_MANAGER)
+    return key
