@@ -18,6 +18,15 @@
 
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.worklists = {
+    // Only the step that was clicked is sent, so a colleague's ticks are left alone.
+    noticeTick(now, before) {
+      if (!before) return;
+      const step = [...now, ...before].find((each) => now.includes(each) !== before.includes(each));
+      if (step === undefined) return;
+      dash_clientside.set_props("card-done", { data: now });
+      dash_clientside.set_props("card-tick", { data: { step, done: now.includes(step), at: Date.now() } });
+    },
+
     // Ticks belong to places in the list, which other patients may now fill.
     fetchRowsAgain() {
       grid().then((api) => {

@@ -67,7 +67,7 @@ def _details(details: dict[str, object]) -> Component:
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if isinstance(value, float):
-            return f"{value:.3g}" if abs(value) < 100 else text.count(value)
+            return f"{value:.4g}" if abs(value) < 1000 else text.count(value)
         return text.NOTHING if value is None else str(value)
 
     pairs = [html.Div([html.Dt(name), html.Dd(said(value))]) for name, value in details.items()]

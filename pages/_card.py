@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, dcc, html, set_props
+from dash import ClientsideFunction, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
+from impactibility.analytics.values import Value
 from impactibility.components import blocks, controls, patient
 from impactibility.pages import _overview
 from impactibility.pages._desk import Desk, Shown, desk
@@ -25,28 +26,34 @@ _OPENED = State("card-shown", "data")
 
 
 class _Opened(Shown):
-    """The card as it was drawn. `done` are the steps that it showed as ticked."""
+    """The case on the card, and the mark of the moment at which it was read."""
 
     case: int
     seen: int
-    done: tuple[str, ...]
+
+
+class _Tick(Value, extra="ignore"):
+    step: str
+    done: bool
 
 
 def drawer() -> Component:
     """The note's box stands apart from what is redrawn, so a half-written note survives."""
     note = dbc.Textarea(id="card-note", value="", rows=2, maxlength=LONGEST_NOTE)
     writing = [controls.field("New note", note), blocks.button("Add note", "card-add-note")]
-    body = [
-        html.Div(id="card-actions"),
-        html.Div(id="card-facts"),
+    work = [
         html.H3("Tool kit"),
         dbc.Checklist(id="card-steps", options=[], value=[]),
         html.H3("Notes and history"),
         html.Div(writing, className="writing"),
         html.Div(id="card-history"),
     ]
-    panel = dbc.Offcanvas(body, id="card", placement="end", backdrop="static", is_open=False)
-    return html.Div([panel, dcc.Store(id="card-open"), dcc.Store(id="card-shown")])
+    body = [
+        html.Div(id="card-actions"),
+        blocks.side_by_side(html.Div(id="card-facts"), html.Div(work)),
+    ]
+    stores = (dcc.Store(id=f"card-{name}") for name in ("open", "shown", "done", "tick"))
+    return html.Div([dbc.Offcanvas(body, id="card", placement="end", is_open=False), *stores])
 
 
 def _actions(here: Desk, card: Card) -> Component:
@@ -67,16 +74,15 @@ def _actions(here: Desk, card: Card) -> Component:
 
 def _show(here: Desk, worklist: Worklist, case_id: int) -> None:
     card = open_card(worklist, case_id)
-    done = tuple(step for step, is_done in card.steps.items() if is_done)
-    opened = _Opened(
-        **dict(here.shown(worklist.programme)), case=card.id, seen=card.seen, done=done
-    )
+    opened = _Opened(**dict(here.shown(worklist.programme)), case=card.id, seen=card.seen)
     title = patient.title(card.patient_id, card.name, synthetic=worklist.programme.synthetic)
     set_props("card", {"is_open": True, "title": title})
     set_props("card-shown", {"data": opened.model_dump(mode="json")})
     set_props("card-actions", {"children": _actions(here, card)})
     set_props("card-facts", {"children": patient.facts(card)})
-    set_props("card-steps", {"options": list(card.steps), "value": list(done)})
+    done = [step for step, is_done in card.steps.items() if is_done]
+    set_props("card-done", {"data": done})
+    set_props("card-steps", {"options": list(card.steps), "value": done})
     set_props("card-history", {"children": patient.history(card.history)})
 
 
@@ -103,12 +109,22 @@ def _change(view: View, shown: Any, act: Callable[[Desk, Casework, _Opened], Don
 def register(site: Site) -> None:
     worker = Role.CASE_MANAGER
 
-    @site.callback(Input("card-open", "data"), State("worklist-shown", "data"), role=worker)
-    def open_one(view: View, asked: dict[str, int] | None, shown: Any) -> None:
+    site.app.clientside_callback(
+        ClientsideFunction("worklists", "noticeTick"),
+        Input("card-steps", "value"),
+        State("card-done", "data"),
+        prevent_initial_call=True,
+    )
+
+    @site.callback(
+        Input("card-open", "data"), State("worklist-shown", "data"), _OPENED, role=worker
+    )
+    def open_one(view: View, asked: dict[str, int] | None, listed: Any, before: Any) -> None:
         if asked:
             here = desk(view)
-            _show(here, here.worklist(Listed.model_validate(shown)), int(asked["case"]))
-            set_props("card-note", {"value": ""})
+            _show(here, here.worklist(Listed.model_validate(listed)), int(asked["case"]))
+            if not before or before["case"] != asked["case"]:
+                set_props("card-note", {"value": ""})
 
     @site.callback(
         Input("card-save-status", "n_clicks"), State("card-status", "value"), _OPENED, role=worker
@@ -145,16 +161,16 @@ def register(site: Site) -> None:
         set_props("card-note", {"value": ""})
         _show_history(worklist, opened.case)
 
-    @site.callback(Input("card-steps", "value"), _OPENED, role=worker)
-    def tick(view: View, ticked: list[str], shown: Any) -> None:
-        if not shown or set(ticked) == set(shown["done"]):
+    @site.callback(Input("card-tick", "data"), _OPENED, role=worker)
+    def tick(view: View, changed: Any, shown: Any) -> None:
+        if not changed:
             return
-        _, worklist, opened = _opened(view, shown)
+        ticked = _Tick.model_validate(changed)
         try:
-            for step in set(ticked) ^ set(opened.done):
-                Casework(worklist).tick(opened.case, step, step in ticked)
+            _, worklist, opened = _opened(view, shown)
+            Casework(worklist).tick(opened.case, ticked.step, ticked.done)
         except InputError:
-            set_props("card-steps", {"value": list(opened.done)})
+            # The box now shows what was not saved, and opening the card again sets it right.
+            set_props("card", {"is_open": False})
             raise
-        set_props("card-shown", {"data": opened.changed(done=ticked).model_dump(mode="json")})
         _show_history(worklist, opened.case)

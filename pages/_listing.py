@@ -142,7 +142,8 @@ def _print(view: View) -> str:
     return render_template(
         "worklist.html",
         programme=worklist.programme,
-        printed=f"{text.plural(len(rows), 'patient')}, printed by {here.user.name} on {now():%d %b %Y}",
+        patients=text.plural(len(rows), "patient"),
+        printed=f"{here.user.name} on {now():%d %b %Y}",
         groups=rows.groupby("subgroup", sort=False),
         labels=_LABELS,
     )
@@ -184,4 +185,6 @@ def _change(
         tell(_overview.in_words(done), "warning" if done.skipped else "good")
     except Conflict as conflict:
         tell(str(conflict), "error")
+    # So that the next change does not reach a whole list by oversight.
+    set_props("worklist-scope", {"value": "ticked"})
     _overview.show_change(here, worklist)

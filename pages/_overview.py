@@ -42,7 +42,8 @@ def answer(here: Desk, worklist: Worklist, summary: pd.DataFrame) -> Component:
         current.cases[current.status == Status.TO_CONTACT].sum(),
     )
     if here.is_analyst:
-        held = f"{text.plural(total, 'open case')} for {text.plural(worklist.programme.places, 'place')}"
+        places = text.plural(worklist.programme.places, "place")
+        held = f"{text.plural(total, 'open case')} for {places}"
     else:
         held = f"You have {text.plural(total, 'open case')}"
     facts = {

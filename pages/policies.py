@@ -1,5 +1,6 @@
 """Freezing the current scenario as a policy, and the record of each policy."""
 
+import re
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -46,7 +47,14 @@ def _freezing(view: View, programmes: list[Programme]) -> Component:
     # Fitted here, where slow work gets a progress bar, so that the button answers at once.
     _ = analysis.ranking, analysis.subgroups_if_any
     name = dbc.Input(id="policy-name", value="", maxlength=80, list="policy-names")
-    share = dbc.Input(id="policy-holdback", type="number", value=0, min=0, max=50, step="any")
+    share = dbc.Input(
+        id="policy-holdback",
+        type="number",
+        value=_proposed_holdback(view),
+        min=0,
+        max=50,
+        step="any",
+    )
     form = controls.controls(
         controls.field("Policy name", name, hint="An existing name gets its next version."),
         controls.field(
@@ -55,11 +63,18 @@ def _freezing(view: View, programmes: list[Programme]) -> Component:
         blocks.button("Freeze", "policy-freeze", primary=True, symbol="lock"),
     )
     names = html.Datalist([html.Option(value=each.name) for each in programmes], id="policy-names")
+    places = text.plural(analysis.places, "place")
     reading = (
-        f"{text.plural(analysis.places, 'place')} among {text.plural(analysis.cohort.size, 'patient')}"
-        f" of {view.dataset.name}. Ranking: {analysis.method.describe(analysis.cohort)}."
+        f"{places} among {text.plural(analysis.cohort.size, 'patient')} of {view.dataset.name}. "
+        f"Ranking: {analysis.method.describe(analysis.cohort)}."
     )
     return blocks.card("Freeze the current scenario", form, names, reading=reading)
+
+
+def _proposed_holdback(view: View) -> float:
+    """The percentage that a trial was planned with, if the link came from there."""
+    asked = view.options.get("holdback", "")
+    return round(float(asked) * 100, 10) if re.fullmatch(r"0\.[0-9]+", asked) else 0
 
 
 def _record(here: Desk, programme: Programme) -> list[Component]:
@@ -80,6 +95,8 @@ def _record(here: Desk, programme: Programme) -> list[Component]:
     if share := programme.holdback.share:
         verb = "holds" if programme.lottery_open else "held"
         reading = f"A lottery {verb} back {text.percent(share)} of those selected, for comparison."
+        evaluation = here.link("/evaluation", programme, show="effect")
+        actions.insert(2, blocks.link_button("Did it work?", evaluation))
     return [
         dcc.Store(id="policy-shown", data=here.shown(programme).model_dump()),
         blocks.card(programme.name, _versions(versions), reading=reading, actions=actions),

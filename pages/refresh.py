@@ -15,12 +15,11 @@ from impactibility.components.grid import GridColumn, grid
 from impactibility.pages._desk import Desk, Shown, desk
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site, go, tell
-from impactibility.records.bars import barring_columns
 from impactibility.workspace import refresh
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.datasets import COHORT_KINDS
 from impactibility.workspace.extracts import Extract, open_extract
-from impactibility.workspace.plan import Change
+from impactibility.workspace.plan import Change, Plan
 from impactibility.workspace.policies import Policies, Version
 from impactibility.workspace.view import View
 from impactibility.workspace.worklist import Worklist
@@ -68,7 +67,7 @@ def _choices(view: View) -> Component:
         for each in view.datasets
         if each.kind in COHORT_KINDS
     }
-    hint = "Such as 2026-01-01. Leave it empty for the latest."
+    hint = "Empty for the latest."
     day = controls.words("Index date", "?date", view.options.get("date", ""), hint=hint)
     return controls.controls(
         controls.choice("Extract", "dataset", view.dataset.id, names),
@@ -87,12 +86,7 @@ def _findings(here: Desk, preview: refresh.Preview) -> list[Component]:
         return [blocks.answer("The lists are up to date with this extract", detail), lists]
     previewed = _Previewed(**dict(here.shown(plan.version.programme)), version=plan.version.number)
     return [
-        blocks.answer(
-            f"{text.plural(counts[Change.NEW], 'patient')} would join the lists, "
-            f"{counts[Change.CONTINUING]:,} continue and {counts[Change.LAPSED]:,} no longer qualify",
-            f"{plan.version} on {plan.extract.name}: {text.plural(sum(plan.quotas.values()), 'place')}"
-            f" among {text.plural(plan.cohort.size, 'patient')}. Nothing has changed yet.",
-        ),
+        _answer(plan),
         blocks.stats(
             *(blocks.stat(c.value, text.count(counts[c]), m) for c, m in _MEANINGS.items())
         ),
@@ -101,9 +95,24 @@ def _findings(here: Desk, preview: refresh.Preview) -> list[Component]:
         blocks.card(
             "Who, and why",
             grid("changes", _COLUMNS, rows=len(plan.changes), search="Find a patient or a change"),
-            blocks.note(_where_bars_come_from(plan.extract)),
+            blocks.note(plan.extract.where_bars_come_from),
         ),
     ]
+
+
+def _answer(plan: Plan) -> Component:
+    counts = plan.counts
+    sentence = f"{text.plural(counts[Change.NEW], 'patient')} would join the lists"
+    if counts[Change.CONTINUING] or counts[Change.LAPSED]:
+        sentence += (
+            f", {counts[Change.CONTINUING]:,} continue "
+            f"and {counts[Change.LAPSED]:,} no longer qualify"
+        )
+    places = text.plural(sum(plan.quotas.values()), "place")
+    among = f"{places} among {text.plural(plan.cohort.size, 'patient')}"
+    return blocks.answer(
+        sentence, f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
+    )
 
 
 def _decision(preview: refresh.Preview) -> list[Component]:
@@ -111,25 +120,16 @@ def _decision(preview: refresh.Preview) -> list[Component]:
     if more := len(preview.warnings) - len(warnings):
         warnings.append(f"And {more} more.")
     listed = [html.Strong("Check this extract first."), html.Ul(list(map(html.Li, warnings)))]
-    accept = dbc.Checkbox(id="refresh-accept", label="I have read the warnings", value=False)
+    accept = dbc.Checkbox(
+        id="refresh-accept", label="I have read the warnings", value=False, class_name="m-0"
+    )
     apply = blocks.button("Apply to the lists", "refresh-apply", primary=True, symbol="check2")
     return [
         blocks.notice(listed, "warning")
         if warnings
         else blocks.notice("No sign that this extract has drifted or is incomplete.", "good"),
-        html.Div([html.Div(accept, hidden=not warnings), apply], className="actions"),
+        html.Div([html.Div(accept, hidden=not warnings), apply], className="actions gap-3"),
     ]
-
-
-def _where_bars_come_from(extract: Extract) -> str:
-    sources = [f"the column “{name}”" for name in barring_columns(extract.table)]
-    sources += ["the records’ dates of death"] if extract.index_date else []
-    if not sources:
-        return (
-            "This extract does not say who has died or opted out. Add a column such as "
-            "“date_of_death” or “opted_out”, so that they are never offered a place."
-        )
-    return f"Deaths and opt-outs come from {text.listed(sources)}, and from the team’s own records."
 
 
 def _extract(view: View, version: Version) -> Extract:

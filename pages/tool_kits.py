@@ -40,7 +40,7 @@ def render(view: View) -> list[Any]:
         here.banner(PAGE.path, programme, programmes),
         blocks.answer(
             f"{subgroup}: {text.plural(len(kit.steps), 'step')}",
-            f"The team’s protocol is a checklist on the card of each patient in the subgroup. {written}",
+            f"The team’s protocol, as a checklist on each patient’s card. {written}",
         ),
         controls.controls(
             controls.choice("Subgroup", "?subgroup", subgroup, {n: n for n in names})

@@ -1,4 +1,4 @@
-"""The daily lists: a case manager's own patients by subgroup, or for an analyst the whole team's."""
+"""The daily lists: a case manager's own patients by subgroup, or the whole team's."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import dash_bootstrap_components as dbc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from impactibility.analytics.places import Status
+from impactibility.analytics.places import OPEN, Status
 from impactibility.components import blocks, controls
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import grid
@@ -51,7 +51,13 @@ def render(view: View) -> list[Any]:
         suppressMultiSort=True,
     )
     hint = blocks.note("Click a patient, or press Enter on their row, to open their card.")
-    panel = blocks.card(None, _filters(here, worklist), table, hint, _bulk(here))
+    panel = blocks.card(
+        None,
+        _filters(here, worklist),
+        _bulk(here, unowned=summary.owner_id[summary.status.isin(OPEN)].isna().any()),
+        table,
+        hint,
+    )
     side = html.Nav(
         _overview.subgroups(here, worklist, summary),
         id="worklist-subgroups",
@@ -93,7 +99,7 @@ def _filters(here: Desk, worklist: Worklist) -> Component:
     )
 
 
-def _bulk(here: Desk) -> Component:
+def _bulk(here: Desk, *, unowned: bool) -> Component:
     scopes = {"ticked": "The ticked patients", "list": "Everyone on this list"}
     statuses = {status.value: status.label for status in Status}
     fields = [controls.field("Change", dbc.Select(scopes, "ticked", id="worklist-scope"))]
@@ -111,7 +117,8 @@ def _bulk(here: Desk) -> Component:
         ),
         blocks.button("Set status", "worklist-set-status"),
     ]
-    return html.Div(controls.controls(*fields), className="bulk")
+    title = "Assign or change several at once" if here.is_analyst else "Change several at once"
+    return blocks.folded(title, controls.controls(*fields), start_open=unowned)
 
 
 def _waiting_list(here: Desk, worklist: Worklist) -> Component:

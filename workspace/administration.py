@@ -14,9 +14,7 @@ def account_table(workspace: Workspace) -> pd.DataFrame:
     """`name, role, active, open_cases`."""
     loads = select(cases.c.owner_id, func.count()).where(cases.c.status.in_(OPEN))
     with workspace.database.read() as connection:
-        open_cases = {
-            owner: count for owner, count in connection.execute(loads.group_by("owner_id"))
-        }
+        open_cases = dict(connection.execute(loads.group_by("owner_id")).all())
     rows = [
         (user.name, user.role.title, user.active, open_cases.get(user.id, 0))
         for user in workspace.accounts.all()

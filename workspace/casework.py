@@ -101,11 +101,10 @@ class Casework:
     def _find(self, connection: Connection, chosen: Chosen) -> Sequence[Row]:
         columns = cases.c["id", "patient_id", "status", "owner_id", "subgroup", "dataset"]
         found = select(columns).where(cases.c.id.in_(self._ids(chosen))).order_by(cases.c.rank)
-        if rows := connection.execute(found).all():
+        rows = connection.execute(found).all()
+        if rows or isinstance(chosen, Filter):
             return rows
-        raise InputError(
-            "No patients are on this list." if isinstance(chosen, Filter) else NOT_YOURS
-        )
+        raise InputError(NOT_YOURS)
 
     def _unchanged_since(
         self, connection: Connection, chosen: Chosen, kind: str, seen: int
@@ -114,7 +113,7 @@ class Casework:
         since = select(history).where(history.c.id > seen, history.c.kind == kind)
         since = since.where(among(history.c.case_id, (case.id for case in found)))
         clashes = {entry.case_id: entry for entry in connection.execute(since.order_by("id"))}
-        if len(clashes) == len(found):
+        if clashes and len(clashes) == len(found):
             entry = clashes[found[0].id]
             raise Conflict(
                 f"Not saved: {entry.who} changed this after you opened it ({entry.text}). "

@@ -14,7 +14,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.analytics.table import PatientTable
 from impactibility.records import patient_history
-from impactibility.records.bars import barred_by
+from impactibility.records.bars import barred_by, barring_columns
 from impactibility.records.extracts.opening import stored_report
 from impactibility.records.study import Study
 from impactibility.workspace.datasets import Dataset, Datasets
@@ -44,6 +44,17 @@ class Extract:
         if self.index_date:
             return "No longer meets the study's criteria, or has left the records"
         return "Not in the latest extract"
+
+    @property
+    def where_bars_come_from(self) -> str:
+        sources = [f"the column '{name}'" for name in barring_columns(self.table)]
+        sources += ["the records' dates of death"] if self.index_date else []
+        if sources:
+            return f"Deaths and opt-outs come from {', '.join(sources)} and the team's own records."
+        return (
+            "This extract does not say who has died or opted out. Add a column such as "
+            "'date_of_death' or 'opted_out', so that they are never offered a place."
+        )
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -97,7 +108,11 @@ def _admissions(folder: Path, study: Study, ids: pd.Series) -> dict[str, str]:
         pd.to_datetime(stays[name]).dt.strftime("%Y-%m-%d") for name in ("admitted", "discharged")
     )
     flags = (stays[name].fillna(False).astype(bool) for name in ("preventable", "emergency"))
-    columns = [*(day.fillna("") for day in days), stays.diagnosis.fillna(""), *flags]
+    names, codes = (
+        stays[name].astype("str").fillna("") for name in ("diagnosis_name", "diagnosis")
+    )
+    diagnoses = (names + " (" + codes + ")").where(names != "", codes)
+    columns = [*(day.fillna("") for day in days), diagnoses, *flags]
     listed: dict[str, list] = {patient: [] for patient in ids.tolist()}
     for patient, *stay in zip(
         *(each.tolist() for each in (stays.patient_id, *columns)), strict=True

@@ -12,7 +12,6 @@ from impactibility.analytics.comparison import Holdback
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.targeting import Targeting
 from impactibility.analytics.values import Value
-from impactibility.records.mapping import Mapping
 from impactibility.records.results import StudyTable
 from impactibility.records.study import Study
 from impactibility.workspace.accounts import User, checked_name, fold
@@ -36,7 +35,6 @@ class Policy(Value):
     synthetic: bool
     scenario: str
     study: Study | None
-    mapping: Mapping | None = None
     patients: int
     outcome: str
     method: str
@@ -60,7 +58,6 @@ class Policy(Value):
             synthetic=analysis.dataset.synthetic,
             scenario=urlencode(scenario.to_query()),
             study=_self_contained(table.study) if isinstance(table, StudyTable) else None,
-            mapping=getattr(table, "mapping", None),
             patients=cohort.size,
             outcome=analysis.outcome_name,
             method=scenario.method.describe(cohort),

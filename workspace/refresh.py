@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
+from impactibility.records.importing import NUMBERED_BY_ROW
 from impactibility.workspace.accounts import User
 from impactibility.workspace.audit import log
 from impactibility.workspace.database import Database, frame_of, now
@@ -19,6 +20,7 @@ from impactibility.workspace.statuses import close_everywhere
 from impactibility.workspace.waiting import add_history, among, barred, refill
 
 NOTABLE_CHANGE = 0.1
+_MOST_QUOTED = 5
 _STANDING = ("id", "patient_id", "status", "subgroup", "pool", "rank", "risk", "reason", "lapse")
 
 
@@ -69,7 +71,10 @@ def apply(
         if seen.applied:
             return seen
         if seen.warnings and not accept_warnings:
-            raise InputError("Nothing was changed: read the warnings, and accept them to go on.")
+            raise InputError(
+                f"Nothing was changed. {' '.join(seen.warnings[:_MOST_QUOTED])} "
+                "To apply it all the same, accept the warnings (--accept-warnings)."
+            )
         plan, programme_id, dataset = seen.plan, version.programme.id, extract.dataset.id
         connection.execute(update(programmes).filter_by(id=programme_id).values(quotas=plan.quotas))
         programme = Programme.read(connection, programme_id)
@@ -91,7 +96,7 @@ def _preview(connection: Connection, version: Version, extract: Extract) -> Prev
         raise InputError(
             f"'{programme.name}' was frozen on {kind} data, so it needs a {kind} extract."
         )
-    if any("numbered by their row" in note for note in extract.table.notes):
+    if NUMBERED_BY_ROW in extract.table.notes:
         raise InputError(
             "This extract has no patient id, and a row number means someone else next month. "
             "Add a patient_id column."

@@ -52,7 +52,7 @@ class Worklist:
     user: User
 
     def summary(self) -> pd.DataFrame:
-        """By `subgroup, status, owner_id`: the `cases`, how many have `lapsed`, and the best `rank`."""
+        """By `subgroup, status, owner_id`: `cases`, how many have `lapsed`, and the best `rank`."""
         keys = cases.c["subgroup", "status", "owner_id"]
         counts = select(
             keys,

@@ -1,0 +1,33 @@
+"""What the commands that work on a workspace share."""
+
+from getpass import getuser
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from impactibility.cli._common import say
+
+if TYPE_CHECKING:
+    from impactibility.workspace.accounts import User
+
+PolicyArgument = Annotated[str, typer.Argument(metavar="POLICY", help="The policy's name.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def operator() -> "User":
+    """Whoever can read the workspace's files has every right. The audit log names them."""
+    from impactibility.workspace.accounts import Role, User
+
+    return User(0, f"{getuser()} (command line)", Role.OWNER)
+
+
+def confirm_deletion(going: list[str], yes: bool) -> None:
+    say("This deletes, for good:\n" + "\n".join(f"  {line}" for line in going))
+    if not yes:
+        typer.confirm("Delete?", abort=True, err=True)
+
+
+def group(app: typer.Typer, name: str, about: str) -> typer.Typer:
+    commands = typer.Typer(help=about, no_args_is_help=True, rich_markup_mode=None)
+    app.add_typer(commands, name=name)
+    return commands

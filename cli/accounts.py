@@ -1,0 +1,88 @@
+"""Commands for accounts and the audit log."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from impactibility.cli._common import Format, FormatOption, WorkspaceOption, print_table, say
+from impactibility.cli._workspace import group, operator
+
+_ROLES = "viewer, case-manager, analyst or owner."
+NameArgument = Annotated[str, typer.Argument(help="The name they sign in with.")]
+
+
+def register(app: typer.Typer) -> None:
+    accounts = group(app, "accounts", "List, add and change accounts.")
+    accounts.command("list")(list_accounts)
+    accounts.command()(add)
+    accounts.command()(change)
+    app.command()(audit)
+
+
+def list_accounts(workspace: WorkspaceOption = None, output: FormatOption = Format.table) -> None:
+    """Print every account, with its open cases."""
+    from impactibility.workspace.administration import account_table
+    from impactibility.workspace.workspace import Workspace
+
+    print_table(account_table(Workspace(workspace)), output)
+
+
+def add(
+    name: NameArgument,
+    role: Annotated[str, typer.Option(help=_ROLES)],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Add an account. Its password is asked for, or read from a pipe."""
+    from impactibility.workspace.accounts import Role
+    from impactibility.workspace.administration import add_account
+    from impactibility.workspace.workspace import Workspace
+
+    store, parsed = Workspace(workspace), Role.parse(role)
+    user = add_account(store, operator(), name, _ask_password(), parsed)
+    say(f"Added {user.name} as {parsed.title.lower()}.")
+
+
+def change(
+    name: NameArgument,
+    role: Annotated[str | None, typer.Option(help=_ROLES)] = None,
+    password: Annotated[bool, typer.Option("--password", help="Ask for a new one.")] = False,
+    active: Annotated[bool | None, typer.Option("--enable/--disable")] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Change a role or a password, or disable an account. They are signed out."""
+    from impactibility.workspace.accounts import Role
+    from impactibility.workspace.administration import change_account
+    from impactibility.workspace.workspace import Workspace
+
+    store = Workspace(workspace)
+    change_account(
+        store,
+        operator(),
+        user := store.accounts.named(name),
+        role=Role.parse(role) if role else None,
+        password=_ask_password() if password else None,
+        active=active,
+    )
+    say(f"Changed the account of {user.name}.")
+
+
+def audit(
+    search: Annotated[str, typer.Option(help="Words to find, such as a name or patient id.")] = "",
+    workspace: WorkspaceOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print the audit log, newest first. Times are UTC."""
+    from impactibility.workspace.workspace import Workspace
+
+    log = Workspace(workspace).audit
+    entries, _ = log.entries(search)
+    log.record(operator(), "exported", "The audit log")
+    print_table(entries, output)
+
+
+def _ask_password() -> str:
+    """Never an option's value, which other users of the machine could read."""
+    if sys.stdin.isatty():
+        return typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    return sys.stdin.readline().rstrip("\r\n")

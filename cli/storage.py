@@ -1,0 +1,72 @@
+"""Commands for what a workspace stores: backing it up, restoring it and deleting from it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from impactibility.analytics.errors import InputError
+from impactibility.cli._common import Format, FormatOption, WorkspaceOption, print_table, say
+from impactibility.cli._workspace import YesOption, confirm_deletion, operator
+
+BackupArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, a zip file.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(backup)
+    app.command()(restore)
+    app.command()(datasets)
+    app.command("delete-dataset")(delete_dataset)
+
+
+def backup(file: BackupArgument, workspace: WorkspaceOption = None) -> None:
+    """Write the whole workspace to a new file. The server may be running."""
+    from impactibility.workspace.audit import Audit
+    from impactibility.workspace.backup import back_up
+    from impactibility.workspace.database import FILE_NAME, Database
+    from impactibility.workspace.workspace import locate
+
+    root = locate(workspace)
+    if not (root / FILE_NAME).exists():
+        raise InputError(f"There is no workspace in {root}. Name yours with --workspace.")
+    database = Database(root)
+    Audit(database).record(operator(), "exported", "A backup of the whole workspace")
+    back_up(database, file)
+    say(f"Wrote {file}. It holds patients' data and is not encrypted, so keep it somewhere safe.")
+
+
+def restore(file: BackupArgument, workspace: WorkspaceOption = None) -> None:
+    """Unpack a backup into a new or empty workspace folder."""
+    from impactibility.workspace import backup
+    from impactibility.workspace.workspace import locate
+
+    backup.restore(file, root := locate(workspace))
+    say(f"Restored to {root}.")
+
+
+def datasets(workspace: WorkspaceOption = None, output: FormatOption = Format.table) -> None:
+    """Print the workspace's datasets, newest first."""
+    import pandas as pd
+
+    from impactibility.workspace.workspace import Workspace
+
+    rows = [
+        (each.id, each.name, each.kind, f"{each.created:%Y-%m-%d}")
+        for each in Workspace(workspace).datasets.all()
+    ]
+    print_table(pd.DataFrame(rows, columns=["id", "name", "kind", "imported"]), output)
+
+
+def delete_dataset(
+    dataset: Annotated[str, typer.Argument(metavar="ID", help="As `datasets` prints it.")],
+    yes: YesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Delete a dataset with everything derived from it: policies, cases, notes and cache."""
+    from impactibility.workspace import erasure
+    from impactibility.workspace.workspace import Workspace
+
+    store = Workspace(workspace)
+    confirm_deletion(erasure.consequences(store, dataset), yes)
+    erasure.delete_dataset(store, dataset, operator())
+    say("Deleted. Earlier backups and exports still hold it.")

@@ -1,0 +1,153 @@
+"""Commands for the monthly round: refresh the lists, assign them and print them."""
+
+from contextlib import nullcontext
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from impactibility.analytics.errors import InputError
+from impactibility.cli._common import (
+    Format,
+    FormatOption,
+    WorkspaceOption,
+    print_table,
+    say,
+    split_list,
+)
+from impactibility.cli._workspace import PolicyArgument, operator
+from impactibility.cli.cohort import DayFirstOption
+
+if TYPE_CHECKING:
+    from impactibility.workspace.refresh import Preview
+    from impactibility.workspace.worklist import Worklist
+    from impactibility.workspace.workspace import Workspace
+
+SubgroupOption = Annotated[str, typer.Option(help="Only this subgroup, named as on the lists.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(refresh)
+    app.command()(assign)
+    app.command()(worklist)
+
+
+def refresh(
+    name: PolicyArgument,
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXTRACT",
+            help="A patient table, a folder or zip of records, or a dataset's id.",
+        ),
+    ],
+    apply: Annotated[bool, typer.Option("--apply", help="Change the lists.")] = False,
+    accept_warnings: Annotated[
+        bool, typer.Option("--accept-warnings", help="Apply it even if it looks wrong.")
+    ] = False,
+    version: Annotated[int | None, typer.Option(help="[default: the newest]")] = None,
+    index_date: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], help="For records. [default: the latest]"),
+    ] = None,
+    day_first: DayFirstOption = None,
+    workspace: WorkspaceOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print who is new, continuing or no longer qualifying. With --apply, make it so."""
+    from impactibility.workspace import refresh as refreshing
+    from impactibility.workspace.extracts import open_extract
+    from impactibility.workspace.policies import Policies
+    from impactibility.workspace.scheduled import imported_extract
+    from impactibility.workspace.workspace import Workspace
+
+    store, user = Workspace(workspace), operator()
+    policies = Policies(store.database)
+    chosen = policies.version(policies.named(name), version)
+    stored = [each for each in store.datasets.all() if each.id == source]
+    with (
+        nullcontext(stored[0])
+        if stored
+        else imported_extract(store, Path(source), chosen.policy, day_first=day_first)
+    ) as dataset:
+        day = index_date.date() if index_date else None
+        extract = open_extract(store.datasets, dataset, chosen.policy, day)
+        if apply:
+            seen = refreshing.apply(
+                store.database, chosen, extract, user, accept_warnings=accept_warnings
+            )
+        else:
+            seen = refreshing.preview(store.database, chosen, extract)
+        _report(seen, applied=apply)
+        if not seen.applied:
+            store.audit.record(user, "exported", f"The changes to {chosen}", dataset=dataset.id)
+        print_table(seen.plan.changes[: 0 if seen.applied else None], output)
+
+
+def _report(seen: "Preview", *, applied: bool) -> None:
+    if seen.applied:
+        say(f"This extract was applied on {seen.applied.at:%Y-%m-%d}, so nothing changes.")
+        return
+    for note in (*seen.plan.extract.table.notes, seen.plan.extract.where_bars_come_from):
+        say(note)
+    for warning in seen.warnings:
+        say(f"Warning: {warning}")
+    say("\n".join(f"{change}: {count:,}" for change, count in seen.plan.counts.items()))
+    say(f"Applied to {seen.plan.version}." if applied else "Nothing has changed: add --apply.")
+
+
+def assign(
+    name: PolicyArgument,
+    to: Annotated[str, typer.Option(help="The accounts to share cases between, comma-separated.")],
+    subgroup: SubgroupOption = "",
+    owner: Annotated[
+        str | None, typer.Option("--from", help="Take this account's. [default: the unassigned]")
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Deal open cases out evenly."""
+    from impactibility.workspace.casework import Casework
+    from impactibility.workspace.worklist import UNASSIGNED, Filter
+
+    store, lists = _open(workspace, name, subgroup)
+    if not (owners := [store.accounts.named(each) for each in split_list(to) or ()]):
+        raise InputError("Name at least one account after --to.")
+    wanted = Filter(
+        subgroup=subgroup, owner=store.accounts.named(owner).id if owner else UNASSIGNED
+    )
+    done = Casework(lists).assign(wanted, owners, seen=lists.latest_change())
+    say(f"Cases assigned: {done.changed:,}.")
+
+
+def worklist(
+    name: PolicyArgument,
+    subgroup: SubgroupOption = "",
+    owner: Annotated[str | None, typer.Option(help="Only this account's cases.")] = None,
+    status: Annotated[str, typer.Option(help="Comma-separated.")] = "to_contact,enrolled",
+    workspace: WorkspaceOption = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Print a policy's cases, in order of priority."""
+    from impactibility.analytics.places import Status
+    from impactibility.workspace.worklist import Filter
+
+    store, lists = _open(workspace, name, subgroup)
+    wanted = Filter(
+        statuses=tuple(map(Status.parse, split_list(status) or ())),
+        subgroup=subgroup,
+        owner=store.accounts.named(owner).id if owner else None,
+    )
+    print_table(lists.export(wanted), output)
+
+
+def _open(root: Path | None, name: str, subgroup: str) -> tuple["Workspace", "Worklist"]:
+    from impactibility.workspace.policies import Policies
+    from impactibility.workspace.worklist import Worklist
+    from impactibility.workspace.workspace import Workspace
+
+    store = Workspace(root)
+    lists = Worklist(store.database, Policies(store.database).named(name), operator())
+    if subgroup and subgroup not in (known := sorted(set(lists.summary().subgroup))):
+        raise InputError(f"No case is in '{subgroup}'. The subgroups are: {'; '.join(known)}.")
+    return store, lists

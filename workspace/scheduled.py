@@ -1,0 +1,60 @@
+"""Files that a command brings in. Each stays as a dataset only if something came to rest on it."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from sqlalchemy import select, union
+
+from impactibility.analytics.table import PatientTable
+from impactibility.records.extracts.formats import ImportOptions
+from impactibility.records.importing import ImportedTable
+from impactibility.records.mapping import Mapping
+from impactibility.records.patients import load_patients
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.erasure import remove_files
+from impactibility.workspace.files import write_value
+from impactibility.workspace.patient_import import MAPPING_FILE, stored_mapping
+from impactibility.workspace.policies import Policy
+from impactibility.workspace.record_import import Mappings, add_records
+from impactibility.workspace.schema import policies, refreshes
+from impactibility.workspace.studies import patient_table
+from impactibility.workspace.workspace import Workspace
+
+
+def imported_table(
+    workspace: Workspace, name: str, table: PatientTable
+) -> AbstractContextManager[Dataset]:
+    dataset = workspace.datasets.add_table(name, table)
+    if isinstance(table, ImportedTable):
+        write_value(workspace.datasets.folder(dataset.id) / MAPPING_FILE, table.mapping)
+    return _kept_if_used(workspace, dataset)
+
+
+def imported_extract(
+    workspace: Workspace, source: Path, policy: Policy, *, day_first: bool | None = None
+) -> AbstractContextManager[Dataset]:
+    """Read as the policy's own data was: records by the saved mappings, a table by its columns."""
+    datasets = workspace.datasets
+    if policy.study:
+        options = ImportOptions(mappings=Mappings(workspace).all(), day_first=day_first)
+        return _kept_if_used(
+            workspace, add_records(datasets, source.resolve().name, source, options)
+        )
+    fitted_on = datasets.get(policy.dataset)
+    like = stored_mapping(datasets, fitted_on) or Mapping.of(patient_table(datasets, fitted_on, ""))
+    table = load_patients(source, like=like, day_first=day_first)
+    return imported_table(workspace, source.name, table)
+
+
+@contextmanager
+def _kept_if_used(workspace: Workspace, dataset: Dataset) -> Iterator[Dataset]:
+    try:
+        yield dataset
+    finally:
+        with workspace.database.read() as connection:
+            used = set(
+                connection.scalars(union(select(policies.c.dataset), select(refreshes.c.dataset)))
+            )
+        if dataset.id not in used:
+            remove_files(workspace, dataset.id)
