@@ -107,6 +107,6 @@ def _look(stay: Admission) -> str:
 
 
 def _in_words(stay: Admission) -> str:
-    nights = stay.discharged and text.plural((stay.discharged - stay.admitted).days, "night")
+    nights = text.plural((stay.discharged - stay.admitted).days, "night") if stay.discharged else ""
     kinds = ["emergency" * stay.emergency, "potentially preventable" * stay.preventable]
     return f"{stay.admitted:%d %b %Y}: " + ", ".join(filter(None, [stay.diagnosis, nights, *kinds]))

@@ -37,7 +37,7 @@ class Audit:
     ) -> tuple[pd.DataFrame, int]:
         """Newest first, and how many there are in all. Every word of `search` must appear."""
         texts = audit_log.c["who", "action", "detail", "dataset", "patient_id"]
-        found = select(audit_log.c.at, texts)
+        found = select(audit_log.c.at, *texts)
         for word in search[:200].split()[:5]:
             found = found.where(or_(*(text.contains(word, autoescape=True) for text in texts)))
         newest = found.order_by(audit_log.c.id.desc()).offset(start).limit(size)

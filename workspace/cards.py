@@ -61,7 +61,7 @@ class Card:
 def open_card(worklist: Worklist, case_id: int) -> Card:
     seen = worklist.latest_change()
     this = select(cases, users.c.name.label("owner")).outerjoin(users)
-    entries = select(history.c["at", "who", "kind", "text"]).filter_by(case_id=case_id)
+    entries = select(*history.c["at", "who", "kind", "text"]).filter_by(case_id=case_id)
     with worklist.database.read() as connection:
         case = connection.execute(this.where(cases.c.id.in_(worklist.numbered([case_id])))).first()
         if case is None:

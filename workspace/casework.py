@@ -100,7 +100,7 @@ class Casework:
 
     def _find(self, connection: Connection, chosen: Chosen) -> Sequence[Row]:
         columns = cases.c["id", "patient_id", "status", "owner_id", "subgroup", "dataset"]
-        found = select(columns).where(cases.c.id.in_(self._ids(chosen))).order_by(cases.c.rank)
+        found = select(*columns).where(cases.c.id.in_(self._ids(chosen))).order_by(cases.c.rank)
         rows = connection.execute(found).all()
         if rows or isinstance(chosen, Filter):
             return rows

@@ -87,7 +87,7 @@ def delete_policy(database: Database, programme: Programme, user: User) -> None:
 
 def _remember_bars(connection: Connection, going: ColumnElement[bool]) -> None:
     """A patient who declined must not be offered a place because their case has gone."""
-    barred = select(programmes.c.synthetic, cases.c["patient_id", "status", "dataset"])
+    barred = select(programmes.c.synthetic, *cases.c["patient_id", "status", "dataset"])
     barred = barred.join_from(cases, programmes).where(going, cases.c.status.in_(NEVER_AGAIN))
     names = ["synthetic", "patient_id", "status", "dataset"]
     connection.execute(insert(exclusions).prefix_with("OR IGNORE").from_select(names, barred))

@@ -20,7 +20,7 @@ def arms(database: Database, policy_name: str) -> pd.DataFrame:
     for version in policies.versions(programme):
         targeting = version.policy.targeting
         codes |= zip(targeting.subgroup_names, targeting.grouping.codes(), strict=True)
-    record = select(selections.c[_ARMS]).filter_by(programme_id=programme.id)
+    record = select(*selections.c[_ARMS]).filter_by(programme_id=programme.id)
     with database.read() as connection:
         table = frame_of(connection, record)
     types = {"patient_id": "str", "risk": float, "held_back": bool, "selected": "datetime64[s]"}

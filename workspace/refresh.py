@@ -48,7 +48,7 @@ class Preview:
 
 def past_refreshes(connection: Connection, programme: Programme) -> list[Refresh]:
     """Newest first."""
-    past = select(refreshes.c[tuple(Refresh.__annotations__)]).filter_by(programme_id=programme.id)
+    past = select(*refreshes.c[tuple(Refresh.__annotations__)]).filter_by(programme_id=programme.id)
     return [Refresh(*row) for row in connection.execute(past.order_by(refreshes.c.id.desc()))]
 
 
@@ -101,7 +101,7 @@ def _preview(connection: Connection, version: Version, extract: Extract) -> Prev
             "This extract has no patient id, and a row number means someone else next month. "
             "Add a patient_id column."
         )
-    standing = select(cases.c[_STANDING]).filter_by(programme_id=programme.id)
+    standing = select(*cases.c[_STANDING]).filter_by(programme_id=programme.id)
     lists = Lists(
         programme, frame_of(connection, standing), frame_of(connection, barred(programme))
     )

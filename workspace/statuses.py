@@ -29,7 +29,7 @@ def close_everywhere(
     why: str,
 ) -> None:
     """Close these patients' open cases under every policy. The other policies then refill."""
-    theirs = select(cases.c["id", "programme_id", "status"]).where(
+    theirs = select(*cases.c["id", "programme_id", "status"]).where(
         among(cases.c.patient_id, patients)
     )
     sharing = set(connection.scalars(same_people(programme)))

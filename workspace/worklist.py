@@ -55,7 +55,7 @@ class Worklist:
         """By `subgroup, status, owner_id`: `cases`, how many have `lapsed`, and the best `rank`."""
         keys = cases.c["subgroup", "status", "owner_id"]
         counts = select(
-            keys,
+            *keys,
             func.count().label("cases"),
             func.count().filter(cases.c.lapse != "").label("lapsed"),
             func.min(cases.c.rank).label("rank"),
@@ -65,7 +65,7 @@ class Worklist:
 
     def shape(self) -> tuple[bool, bool]:
         """Whether patients have names, and whether their risks are probabilities."""
-        head = select(cases.c["name", "risk"]).where(self._mine).order_by(cases.c.rank).limit(200)
+        head = select(*cases.c["name", "risk"]).where(self._mine).order_by(cases.c.rank).limit(200)
         with self.database.read() as connection:
             rows = connection.execute(head).all()
         return any(row.name for row in rows), all(0 <= (row.risk or 0) <= 1 for row in rows)
@@ -114,7 +114,7 @@ class Worklist:
 
     def next_in_line(self, size: int) -> pd.DataFrame:
         """The head of the waiting list, for analysts. The comparison group is left out."""
-        head = select(waiting.c["patient_id", "name", "subgroup", "risk"]).order_by(waiting.c.rank)
+        head = select(*waiting.c["patient_id", "name", "subgroup", "risk"]).order_by(waiting.c.rank)
         allowed = true() if self.user.role >= Role.ANALYST else false()
         head = head.where(allowed, ~waiting.c.held_back, *still_waiting(self.programme))
         with self.database.read() as connection:
@@ -171,7 +171,7 @@ def _owner() -> ColumnElement[str]:
 
 
 def _rows(columns: tuple[str, ...]) -> Select:
-    return select(cases.c[columns], _owner().label("owner"))
+    return select(*cases.c[columns], _owner().label("owner"))
 
 
 def _order(sort: str, falling: bool) -> list[ColumnElement]:
