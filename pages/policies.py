@@ -56,9 +56,9 @@ def _freezing(view: View, programmes: list[Programme]) -> Component:
         step="any",
     )
     form = controls.controls(
-        controls.field("Policy name", name, hint="An existing name gets its next version."),
+        controls.field("Policy name", name, hint="A used name gets a new version."),
         controls.field(
-            "Hold back for comparison", share, unit="%", hint="By lottery, to measure the effect."
+            "Hold back for comparison", share, unit="%", hint="To measure the effect later."
         ),
         blocks.button("Freeze", "policy-freeze", primary=True, symbol="lock"),
     )

@@ -107,7 +107,8 @@ class Worklist:
                 raise InputError(
                     f"That is {total:,} patients. Narrow the list to {most:,} or fewer."
                 )
-            everything = _rows(_SHOWN + _EXPLAINED).where(cases.c.id.in_(ids))
+            everything = _rows(_SHOWN + _EXPLAINED).add_columns(_latest_note())
+            everything = everything.where(cases.c.id.in_(ids))
             rows = frame_of(connection, everything.order_by(*_order(sort, falling)))
         self._record("exported", f"Worklist of {self.programme.name}, {len(rows):,} patients")
         return rows.drop(columns="id").rename(columns={"lapse": "no_longer_qualifies"})
@@ -168,6 +169,12 @@ def _mentions(word: str) -> ColumnElement[bool]:
 def _owner() -> ColumnElement[str]:
     name = select(users.c.name).where(users.c.id == cases.c.owner_id).scalar_subquery()
     return func.coalesce(name, "")
+
+
+def _latest_note() -> ColumnElement[str]:
+    notes = select(history.c.text).where(history.c.case_id == cases.c.id, history.c.kind == "note")
+    latest = notes.order_by(history.c.id.desc()).limit(1).scalar_subquery()
+    return func.coalesce(latest, "").label("latest_note")
 
 
 def _rows(columns: tuple[str, ...]) -> Select:
