@@ -62,7 +62,7 @@ def _stat(frame: Frame, measure: str) -> Component:
 
 def _chooser(view: View, position: int, stops: int) -> Component:
     analysis = view.analysis
-    share = round(100 * analysis.places / analysis.cohort.size, 2)
+    share = float(f"{100 * analysis.places / analysis.cohort.size:.3g}")
     reach = round(100 * analysis.expected.sensitivity, 1)
     slider = dbc.Input(
         id="capacity-slider", type="range", min=0, max=stops - 1, step=1, value=position
