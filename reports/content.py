@@ -1,0 +1,217 @@
+"""What a report says, apart from how any one format draws it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.business import Assumptions
+from impactibility.components import text, theme
+
+SYNTHETIC = "Synthetic data"
+# A `marker` is a series of one point, which shows the proposal on a curve.
+Tone = Literal["main", "rival", "quiet", "marker"]
+COLOURS: dict[Tone, str] = {
+    "main": theme.ACCENT,
+    "rival": theme.CONTRAST,
+    "quiet": theme.FAINT,
+    "marker": theme.INK,
+}
+# Office files are XML, which cannot hold most control characters.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+
+
+@dataclass(frozen=True)
+class Format:
+    """One way to write a number: as text, and as an Office number format."""
+
+    show: text.Formatter
+    code: str
+
+
+COUNT = Format(text.count, "#,##0")
+PERCENT = Format(text.percent, "[=0]0%;[<0.0995]0.0%;0%")
+DECIMAL = Format(text.number, "0.00")
+PRECISE = Format(lambda value: text.number(value, 3), "0.000")
+MEASURE = Format(text.measure, "#,##0.0")
+
+
+def money(costs: Assumptions) -> Format:
+    symbol = costs.money(0).removesuffix("0").replace('"', "")
+    return Format(costs.money, f'"{symbol}"#,##0;"−{symbol}"#,##0')
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns are named as readers see them, and those in `formats` hold numbers.
+
+    `name` is short enough for a worksheet's tab. `blank` stands for a missing number.
+    """
+
+    name: str
+    title: str
+    rows: pd.DataFrame
+    formats: Mapping[str, Format] = field(default_factory=dict)
+    blank: str = disclosure.HIDDEN
+    proposal: int | None = None
+
+    @property
+    def is_number(self) -> list[bool]:
+        return [name in self.formats for name in self.rows]
+
+    def cells(self, longest: int = 400) -> list[list[str]]:
+        """The heading, then each row, as text."""
+
+        def cell(name: str, value: object) -> str:
+            if pd.isna(value):
+                return self.blank
+            return self.formats[name].show(value) if name in self.formats else brief(value, longest)  # type: ignore[arg-type]
+
+        body = [list(map(cell, self.rows, row)) for row in self.rows.itertuples(index=False)]
+        return [[brief(name) for name in self.rows], *body]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """The first column of `rows` runs along one axis. Each other one is a series, with a tone."""
+
+    name: str
+    title: str
+    rows: pd.DataFrame
+    format: Format
+    tones: Sequence[Tone]
+
+    @property
+    def series(self) -> list[tuple[str, list[float], Tone]]:
+        pairs = zip(self.rows.columns[1:], self.tones, strict=True)
+        return [(brief(name, 48), self.rows[name].tolist(), tone) for name, tone in pairs]
+
+    @property
+    def table(self) -> Table:
+        formats = dict.fromkeys(self.rows.columns[1:], self.format)
+        return Table(self.name, self.title, self.rows, formats, blank="")
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Chart):
+    """Horizontal bars. In a chart of one series, `row_tones` may colour each bar."""
+
+    row_tones: Sequence[Tone] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        return [brief(name, 68) for name in self.rows.iloc[:, 0]]
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """A range that takes in zero and every bar, with room for the numbers at their ends."""
+        values = self.rows.iloc[:, 1:].to_numpy(float)
+        low, high = values.min(initial=0), values.max(initial=0)
+        room = (high - low or 1) * (0.3 if low < 0 else 0.18)
+        return (low - room if low < 0 else 0), (high + room if values.max() >= 0 else 0)
+
+    def tone(self, series: int, row: int) -> Tone:
+        return self.row_tones[row] if self.row_tones else self.tones[series]
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(Chart):
+    """Shares from zero, against `x`."""
+
+    x_format: Format = COUNT
+
+    @property
+    def x(self) -> list[float]:
+        return self.rows.iloc[:, 0].tolist()
+
+    @property
+    def x_title(self) -> str:
+        return self.rows.columns[0]
+
+    @property
+    def top(self) -> float:
+        """A round end for the vertical axis, which fifths divide neatly."""
+        ends = np.outer([0.0001, 0.001, 0.01, 0.1], [2.5, 5, 10]).ravel()
+        return float(ends[np.searchsorted(ends, min(self.rows.iloc[:, 1:].max().max(), 1))])
+
+    @property
+    def table(self) -> Table:
+        formats = {self.x_title: self.x_format, **super().table.formats}
+        return Table(self.name, self.title, self.rows, formats, blank="")
+
+
+Exhibit = Bars | Lines | Table
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    """One slide. `title` states the finding, and `details` are tables too long for a slide."""
+
+    topic: str
+    title: str
+    exhibit: Exhibit | None = None
+    figures: Sequence[Figure] = ()
+    points: Sequence[str] = ()
+    footnote: str = ""
+    notes: Sequence[str] = ()
+    details: Sequence[Table] = ()
+
+    @property
+    def tables(self) -> list[Table]:
+        shown = self.exhibit.table if isinstance(self.exhibit, Chart) else self.exhibit
+        return [shown, *self.details] if shown else list(self.details)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`left_out` gives the reason for each topic that the data could not support."""
+
+    title: str
+    subtitle: str
+    dataset: str
+    scenario: str
+    synthetic: bool
+    made: date
+    sections: Sequence[Section]
+    left_out: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def date(self) -> str:
+        return long_date(self.made)
+
+    @property
+    def stamp(self) -> str:
+        """The line at the foot of every slide, page and sheet."""
+        return f"{brief(self.dataset, 40)} · {brief(self.scenario, 70)} · {self.date}"
+
+    def section(self, topic: str) -> Section | None:
+        return next((each for each in self.sections if each.topic == topic), None)
+
+
+def long_date(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def printable(words: object) -> str:
+    return _UNPRINTABLE.sub(" ", str(words))
+
+
+def brief(words: object, length: int = 60) -> str:
+    """A long name loses its middle, because names that start alike differ at their ends."""
+    whole = printable(words)
+    if len(whole) <= length:
+        return whole
+    tail = length // 3
+    return f"{whole[: length - tail - 1].rstrip()}…{whole[-tail:].lstrip()}"

@@ -1,0 +1,1 @@
+"""A report as a PowerPoint deck, with native charts and tables."""

@@ -1,0 +1,137 @@
+"""The empty presentation that a deck starts from: the organisation's own, or the built-in one."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+from zlib import error as ZlibError
+
+from lxml import etree
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER as KIND
+from pptx.exc import PythonPptxError
+from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.opc.package import PartFactory
+from pptx.package import Package
+from pptx.parts.presentation import PresentationPart
+
+from impactibility.analytics.errors import InputError
+from impactibility.reports.deck.shapes import Box
+from impactibility.workspace.presenting import LARGEST_TEMPLATE, TEMPLATE_TOO_LARGE
+
+# A .potx differs from a .pptx only in this label, which python-pptx does not know.
+PartFactory.part_type_for[CONTENT_TYPE.PML_TEMPLATE_MAIN] = PresentationPart
+_FURNITURE = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
+_TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
+_DAMAGE = (BadZipFile, ZlibError, KeyError, ValueError, RuntimeError, PythonPptxError)
+_REFUSAL = (
+    "That is not a PowerPoint template that can be used. Save it from PowerPoint as .pptx or "
+    ".potx, with no password or macros."
+)
+
+
+@dataclass(frozen=True)
+class Template:
+    """`area` is the part of a content slide that the template leaves free."""
+
+    deck: Any
+    cover: Any
+    content: Any
+    area: Box
+
+    @classmethod
+    def of(cls, deck: Any) -> "Template":
+        layouts = [layout for master in deck.slide_masters for layout in master.slide_layouts]
+        titled = [layout for layout in layouts if (title := _title(layout)) and title.width]
+        headed = [each for each in titled if _title(each).top < deck.slide_height / 4]
+        if not headed:
+            raise InputError(
+                "This template has no layout with a title at the top. Add a 'Title Only' layout "
+                "under View, Slide Master."
+            )
+        content = min(headed, key=lambda each: (_is_cover(each), len(_own_placeholders(each))))
+        cover = next(filter(_is_cover, titled), content)
+        return cls(deck, cover, content, _free_area(deck, content))
+
+
+def open_template(content: bytes) -> Template:
+    """The file's masters, layouts and theme, without any of its slides."""
+    if len(content) > LARGEST_TEMPLATE:
+        raise InputError(TEMPLATE_TOO_LARGE)
+    try:
+        with ZipFile(BytesIO(content)) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+        part = (
+            Package.open(BytesIO(content)).main_document_part
+            if unpacked <= 5 * LARGEST_TEMPLATE
+            else None
+        )
+    except (*_DAMAGE, etree.XMLSyntaxError):
+        raise InputError(_REFUSAL) from None
+    if part is None:
+        raise InputError(TEMPLATE_TOO_LARGE)
+    kinds = (CONTENT_TYPE.PML_PRESENTATION_MAIN, CONTENT_TYPE.PML_TEMPLATE_MAIN)
+    if part.content_type not in kinds:
+        raise InputError(_REFUSAL)
+    return Template.of(_emptied(part))
+
+
+def blank_deck() -> Any:
+    return _emptied(Presentation().part)
+
+
+def saved(deck: Any) -> bytes:
+    file = BytesIO()
+    deck.save(file)
+    return file.getvalue()
+
+
+def _emptied(part: Any) -> Any:
+    """People use an old deck as their template, so nothing that it said may travel on."""
+    part._content_type = CONTENT_TYPE.PML_PRESENTATION_MAIN
+    part.__dict__.pop("content_type", None)
+    root = part.presentation.element
+    for slide in root.xpath("p:sldIdLst/p:sldId"):
+        part.rels.pop(slide.rId)
+    for stale in root.xpath("p:sldIdLst | p:custShowLst | p:extLst/*[*[local-name()='sectionLst']]"):
+        stale.getparent().remove(stale)
+    # The outline view's settings and the file's summary both refer to the old slides.
+    for key, relation in list(part.rels.items()):
+        if relation.reltype == RELATIONSHIP_TYPE.VIEW_PROPS:
+            part.rels.pop(key)
+    summaries = (
+        RELATIONSHIP_TYPE.THUMBNAIL,
+        RELATIONSHIP_TYPE.CORE_PROPERTIES,
+        RELATIONSHIP_TYPE.EXTENDED_PROPERTIES,
+    )
+    for key, relation in list(part.package._rels.items()):
+        if relation.reltype in summaries:
+            part.package.drop_rel(key)
+    return part.presentation
+
+
+def _title(layout: Any) -> Any:
+    return next((p for p in layout.placeholders if p.placeholder_format.type in _TITLES), None)
+
+
+def _is_cover(layout: Any) -> bool:
+    return any(p.placeholder_format.type in (KIND.CENTER_TITLE, KIND.SUBTITLE) for p in layout.placeholders)
+
+
+def _own_placeholders(layout: Any) -> list[Any]:
+    return [p for p in layout.placeholders if p.placeholder_format.type not in _FURNITURE]
+
+
+def _free_area(deck: Any, layout: Any) -> Box:
+    """Under the title, and within the master's body, which keeps clear of logos and footers."""
+    title, height = Box.of(_title(layout)), deck.slide_height.pt
+    master = layout.slide_master.placeholders
+    bodies = [Box.of(p) for p in master if p.placeholder_format.type == KIND.BODY and p.width]
+    body = bodies[0] if bodies else Box(title.left, title.bottom, title.width, height * 0.7)
+    top, bottom = max(title.bottom, body.top), min(body.bottom, height * 0.97)
+    if bottom - top < height * 0.45 or body.width < deck.slide_width.pt * 0.55:
+        raise InputError(
+            "This template leaves too little room under its title for a chart. Enlarge the text "
+            "box of its first slide under View, Slide Master."
+        )
+    return Box(body.left, top, body.width, bottom - top)

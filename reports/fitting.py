@@ -1,0 +1,71 @@
+"""Measuring text, so that it is sized to fit before any program has drawn it."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import font_roboto
+import numpy as np
+from reportlab.lib.utils import simpleSplit
+from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
+from reportlab.pdfbase.ttfonts import TTFont
+
+# The fonts built into PDF stop at Western European letters.
+REGULAR, BOLD = "Roboto", "RobotoBold"
+for _name in (REGULAR, BOLD):
+    registerFont(TTFont(_name, font_roboto.font_files[_name]))
+
+LEADING = 1.2
+# A deck is drawn in its template's font, which may be wider than the one measured.
+_SLACK = 1.08
+_SMALLEST = 6
+
+
+def text_width(words: str, size: float, *, bold: bool = False) -> float:
+    return stringWidth(words, BOLD if bold else REGULAR, size) * _SLACK
+
+
+def text_height(words: str, size: float, width: float, *, bold: bool = False) -> float:
+    lines = simpleSplit(words, BOLD if bold else REGULAR, size * _SLACK, width)
+    # A word longer than the line is broken where it has to be.
+    count = sum(ceil(text_width(line, size, bold=bold) / width) for line in lines)
+    return max(count, 1) * size * LEADING
+
+
+def sizes_from(largest: float) -> list[float]:
+    return [*np.arange(round(largest * 2) / 2, _SMALLEST, -0.5).tolist(), _SMALLEST]
+
+
+def fitting_size(
+    paragraphs: Sequence[str],
+    width: float,
+    height: float,
+    largest: float,
+    *,
+    bold: bool = False,
+    gap: float = 0,
+) -> float:
+    """The largest type in which these paragraphs, `gap` ems apart, fit the box."""
+
+    def needed(size: float) -> float:
+        heights = (text_height(each, size, width, bold=bold) for each in paragraphs)
+        return sum(heights) + gap * size * (len(paragraphs) - 1)
+
+    return next((size for size in sizes_from(largest) if needed(size) <= height), _SMALLEST)
+
+
+def column_widths(cells: Sequence[Sequence[str]], width: float, size: float) -> list[float]:
+    """Each column gets its longest word; what is left goes to those whose cells would wrap."""
+    least, wanted = [], []
+    for heading, *body in zip(*cells, strict=True):
+        words = " ".join([heading, *body]).split(" ")
+        longest = min(max(text_width(word, size, bold=True) for word in words), 12 * size)
+        whole = [text_width(cell, size, bold=True) for cell in body]
+        least.append(longest + 1.2 * size)
+        wanted.append(max(longest, text_width(heading, size) * 0.6, *whole) + 1.2 * size)
+    floor, extra = np.array(least), np.subtract(wanted, least)
+    # No column may ask for more than half the table, so short ones are not squeezed by a long one.
+    asked = np.minimum(extra, width / 2)
+    widths = floor + asked * np.clip((width - floor.sum()) / (asked.sum() or 1), 0, 1)
+    if (unmet := extra - asked).any():
+        widths += unmet * np.clip((width - widths.sum()) / unmet.sum(), 0, 1)
+    return (widths * width / widths.sum()).tolist()
