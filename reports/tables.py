@@ -1,13 +1,17 @@
 """Tables as CSV and Excel files in which users' text stays text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from io import BytesIO
+from typing import Any
 
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
 
 EXCEL_ROWS = 1_048_575
+_WIDEST = 70
+_HEADING: dict[str, object] = {"bold": True, "bottom": 1, "text_wrap": True}
 # What a spreadsheet would run as a formula (OWASP's list), unless it is a plain number.
 _FORMULA = r"[=+\-@\t\r]"
 _NUMBER = r"[+\-]?\d+(\.\d+)?"
@@ -20,7 +24,16 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, header=header, lineterminator="\n").encode("utf-8-sig")
 
 
-def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """`above` is a title and further lines. `formats` are Excel's, for the columns they name."""
+
+    table: pd.DataFrame
+    above: Sequence[str] = ()
+    formats: Mapping[str, str] = field(default_factory=dict)
+
+
+def to_excel(sheets: Mapping[str, pd.DataFrame | Sheet]) -> bytes:
     import xlsxwriter
 
     file = BytesIO()
@@ -32,23 +45,41 @@ def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
         "default_date_format": "yyyy-mm-dd",
     }
     with xlsxwriter.Workbook(file, options) as book:
-        bold = book.add_format({"bold": True, "bottom": 1})
-        for name, table in sheets.items():
-            if len(table) > EXCEL_ROWS:
-                raise InputError(f"Excel holds {EXCEL_ROWS:,} rows at most. Export as CSV.")
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for index, column in enumerate(table.columns):
-                widest = max(map(len, map(str, [column, *table[column].head(200)])))
-                sheet.set_column(index, index, min(widest + 2, 70))
-            sheet.write_row(0, 0, list(table.columns), bold)
-            cells = table.astype(object).where(table.notna(), None)
-            for number, row in enumerate(cells.itertuples(index=False), 1):
-                for index, cell in enumerate(row):
-                    # The generic writer runs "{=…}" as a formula whatever the options say.
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write
-                    write(number, index, cell)
+        for name, sheet in sheets.items():
+            _add_sheet(book, name, sheet if isinstance(sheet, Sheet) else Sheet(sheet))
     return file.getvalue()
+
+
+def _add_sheet(book: Any, name: str, content: Sheet) -> None:
+    table = content.table
+    if len(table) > EXCEL_ROWS:
+        raise InputError(f"Excel holds {EXCEL_ROWS:,} rows at most. Export as CSV.")
+    sheet = book.add_worksheet(name)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    for number, line in enumerate(content.above):
+        look = {"italic": True} if number else {"bold": True, "font_size": 13}
+        sheet.write_string(number, 0, line, book.add_format(look))
+    top = len(content.above) + 1 if content.above else 0
+    sheet.freeze_panes(top + 1, 0)
+    for index, column in enumerate(table.columns):
+        width, look = _column_look(table[column], content.formats.get(column))
+        sheet.set_column(index, index, width, book.add_format(look) if look else None)
+        sheet.write_string(top, index, str(column), book.add_format(look | _HEADING))
+    cells = table.astype(object).where(table.notna(), None)
+    for number, row in enumerate(cells.itertuples(index=False), top + 1):
+        for index, cell in enumerate(row):
+            # The generic writer runs "{=…}" as a formula whatever the options say.
+            write = sheet.write_string if isinstance(cell, str) else sheet.write
+            write(number, index, cell)
+
+
+def _column_look(values: pd.Series, number_format: str | None) -> tuple[int, dict[str, object]]:
+    if number_format:
+        width = min(max(len(str(values.name)) + 2, 12), 24)
+        return width, {"num_format": number_format, "align": "right"}
+    width = max(map(len, map(str, [values.name, *values.head(200)]))) + 2
+    return min(width, _WIDEST), {"text_wrap": True} if width > _WIDEST else {}
 
 
 def _defuse(values: pd.Series) -> pd.Series:
