@@ -1,0 +1,85 @@
+"""The four files that a scenario can become. Their libraries are loaded only when asked for."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from impactibility.analytics.errors import InputError, explain
+from impactibility.reports.story.whole import Options, story
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.files import replacing
+from impactibility.workspace.presenting import ModelTexts
+
+Kind = Literal["deck", "briefing", "workbook", "documentation"]
+SUFFIXES: dict[Kind, str] = {
+    "deck": ".pptx",
+    "briefing": ".pdf",
+    "workbook": ".xlsx",
+    "documentation": ".pdf",
+}
+
+
+def export(
+    kind: Kind,
+    analysis: Analysis,
+    options: Options,
+    *,
+    template: bytes | None = None,
+    texts: ModelTexts | None = None,
+) -> bytes:
+    if kind == "documentation":
+        from impactibility.reports.documentation.whole import documentation
+        from impactibility.reports.pdf.dossier import dossier
+
+        return dossier(documentation(analysis, options, texts or ModelTexts()))
+    report = story(analysis, options)
+    if kind == "deck":
+        from impactibility.reports.deck.slides import deck
+
+        return deck(report, template)
+    if kind == "briefing":
+        from impactibility.reports.pdf.briefing import briefing
+
+        return briefing(report)
+    from impactibility.reports.workbook import workbook
+
+    return workbook(report)
+
+
+def kind_of(out: Path, *, documentation: bool = False) -> Kind:
+    suffix = out.suffix.lower()
+    if documentation and suffix != ".pdf":
+        raise InputError(f"The model documentation is a PDF, so '{out.name}' must end in .pdf.")
+    kinds = [kind for kind in SUFFIXES if SUFFIXES[kind] == suffix]
+    if not kinds:
+        raise InputError(
+            f"'{out.name}' must end in .pptx (a deck), .pdf (a briefing) or .xlsx (a workbook)."
+        )
+    return "documentation" if documentation else kinds[0]
+
+
+def report(
+    analysis: Analysis,
+    out: Path | str,
+    *,
+    documentation: bool = False,
+    template: Path | str | None = None,
+    texts: ModelTexts | None = None,
+    **options: Any,
+) -> list[str]:
+    """Write a deck, briefing or workbook, by the suffix of `out`, or the model `documentation`.
+
+    `options` are `name`, `equity_by` and `holdback`. Returns a note for each section left out.
+    """
+    kind = kind_of(Path(out), documentation=documentation)
+    try:
+        chosen = Options.model_validate(options)
+    except ValidationError as error:
+        raise explain(error) from None
+    look = Path(template).read_bytes() if template else None
+    content = export(kind, analysis, chosen, template=look, texts=texts)
+    with replacing(Path(out)) as draft:
+        draft.write_bytes(content)
+    left_out = {} if documentation else story(analysis, chosen).left_out
+    return [f"Left out: “{topic}”. {reason}" for topic, reason in left_out.items()]

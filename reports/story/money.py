@@ -1,0 +1,177 @@
+"""What the proposal and its alternatives cost, and what they might save."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from impactibility.analytics.business import BusinessCase, swings, verdict
+from impactibility.analytics.capacity import expected
+from impactibility.analytics.intervals import Estimate
+from impactibility.components import text
+from impactibility.components.impact import no_effect
+from impactibility.reports.content import (
+    COUNT,
+    MEASURE,
+    PERCENT,
+    Bars,
+    Figure,
+    Section,
+    Table,
+    money,
+)
+from impactibility.reports.story import topics
+from impactibility.reports.story.wording import event_defined, ranking_name
+from impactibility.workspace import impact
+from impactibility.workspace.analysis import Analysis
+
+
+def further(places: int) -> int:
+    """The step of "what if we fund more?": a hundred, or for a large programme a round number."""
+    return 10 ** max(len(str(places)) - 2, 2)
+
+
+def basis(case: BusinessCase) -> str:
+    costs = case.assumptions
+    effect = f"{'a measured' if costs.measured else 'an assumed'} effect of {text.percent(case.effect)}"
+    stand_ins = " Some assumptions are still placeholders." if costs.placeholders else ""
+    return (
+        f"Savings rest on {effect}, {text.percent(costs.uptake)} uptake, "
+        f"{costs.price(costs.cost_per_enrollee)} an enrollee and "
+        f"{costs.price(costs.cost_per_admission)} an admission.{stand_ins}"
+    )
+
+
+def case_figures(case: BusinessCase) -> list[Figure]:
+    """The cost, the admissions avoided and the net saving."""
+    show, avoided, net = case.assumptions.money, case.avoided, case.net_saving
+    return [
+        Figure("Cost", show(case.cost), "Lost if there is no effect"),
+        Figure(
+            "Admissions avoided",
+            text.measure(avoided.value),
+            f"Range {text.span(avoided.low, avoided.high, text.measure)}",
+        ),
+        Figure("Net saving", show(net.value), f"Range {text.span(net.low, net.high, show)}"),
+    ]
+
+
+def business(analysis: Analysis) -> Section:
+    case = impact.business_case(analysis)
+    costs, swing = case.assumptions, swings(case)
+    widest, cash = swing.iloc[0], money(costs)
+    effects = {
+        case.effect - costs.effect_margin: "low",
+        min(case.effect + costs.effect_margin, 1): "high",
+        case.effect: "measured" if costs.measured else "assumed",
+    }
+    labels = {round(e, 9): f"{text.percent(e)} prevented ({name})" for e, name in effects.items()}
+    labels = dict(sorted((labels | {0.0: "No effect"}).items()))
+    # To three figures, as the text has them.
+    nets = [float(f"{replace(case, effect=each).net_saving.value:.3g}") for each in labels]
+    chart = Bars(
+        "Net saving",
+        "Net saving, by the share of admissions prevented",
+        pd.DataFrame({"Effect": list(labels.values()), "Net saving": nets}),
+        cash,
+        ["main"],
+        row_tones=["rival" if net < 0 else "main" for net in nets],
+    )
+    even = case.break_even_effect
+    names = ["Input", "From", "To", "Net saving at the first", "Net saving at the second"]
+    return Section(
+        topics.BUSINESS,
+        verdict(case).removesuffix("."),
+        chart,
+        [
+            *case_figures(case),
+            Figure(
+                "Effect needed to break even",
+                "Out of reach" if even is None else text.percent(even),
+                "Share of admissions prevented",
+            ),
+        ],
+        [
+            no_effect(case),
+            f"The result turns most on the {widest.input.lower()}: from {widest['from']} to "
+            f"{widest.to}, the net saving runs from {text.span(widest.down, widest.up, costs.money)}.",
+        ],
+        basis(case),
+        notes=[
+            "Risk is not benefit. The data say who is likely to be admitted, and not how many of "
+            "those admissions the programme will prevent.",
+            "Ranges join the uncertainty in the patients reached with that in the effect. An "
+            "avoided admission saves cash only if its cost is really released.",
+        ],
+        details=[
+            Table(
+                "What matters most",
+                "Net saving with one input at a time at each end of its range",
+                swing.set_axis(names, axis=1),
+                dict.fromkeys(names[3:], cash),
+            )
+        ],
+    )
+
+
+def alternatives(analysis: Analysis) -> Section:
+    places, size, costs = analysis.places, analysis.cohort.size, analysis.scenario.costs
+    step, outlook = further(places), impact.prospect(analysis)
+    sizes = {places // 2: "Half the places", 2 * places: "Twice the places"}
+    sizes |= {places + step: f"{step:,} more places", places: "This proposal"}
+    counts = sorted(count for count in sizes if 0 < count <= size)
+    reach = expected(counts, analysis.held_out, patients=size, events=analysis.cohort.event_count)
+    options = [
+        (sizes[count], share, outlook.case(count, costs))
+        for count, share in zip(counts, reach.sensitivity, strict=True)
+    ]
+    title = _more_places(options[counts.index(places) :])
+    for rival in list(analysis.rankings.values())[1:]:
+        name, theirs = ranking_name(rival), rival.expected
+        options.append((f"Same places: {name}", theirs.sensitivity, impact.business_case(rival)))
+        if theirs.sensitivity_low > (ours := analysis.expected.sensitivity):
+            title = (
+                f"With the same places, “{name}” would reach {text.percent(theirs.sensitivity)} of "
+                f"events, against {text.percent(ours)} for this proposal"
+            )
+    by_chance = Estimate(*[places * analysis.cohort.prevalence] * 3)
+    lottery = BusinessCase(places, by_chance, costs.effect, costs)
+    options.append(("Same places: lottery", places / size, lottery))
+    formats = {
+        "Places": COUNT,
+        "Cost": money(costs),
+        "Share of events reached": PERCENT,
+        "Admissions avoided": MEASURE,
+        "Net saving": money(costs),
+    }
+    rows = pd.DataFrame(
+        [
+            (name, case.places, case.cost, share, case.avoided.value, case.net_saving.value)
+            for name, share, case in options
+        ],
+        columns=["Option", *formats],
+    )
+    return Section(
+        topics.ALTERNATIVES,
+        title,
+        Table("Alternatives", "The options compared", rows, formats, proposal=counts.index(places)),
+        footnote=f"{event_defined(analysis)} {basis(impact.business_case(analysis))}",
+        notes=[
+            "The first rows change the number of places. The last keep it, and change how patients "
+            "are chosen. Doing nothing costs nothing and avoids nothing.",
+            "An individual score may reach more patients than subgroups do, but gives the team a "
+            "more mixed caseload to plan care for.",
+        ],
+    )
+
+
+def _more_places(options: list[tuple[str, float, BusinessCase]]) -> str:
+    """`options` start with the proposal, and grow."""
+    if len(options) < 2:
+        return "These places cover most of the cohort, so the choice is whether to fund fewer"
+    (_, share, case), (_, larger_share, larger) = options[:2]
+    change = larger.net_saving.value - case.net_saving.value
+    return (
+        f"{text.count(larger.places - case.places)} more places would take the events reached from "
+        f"{text.span(share, larger_share, text.percent)}, and {'raise' if change >= 0 else 'lower'} "
+        f"the net saving by {case.assumptions.money(abs(change))}"
+    )

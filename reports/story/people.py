@@ -1,0 +1,222 @@
+"""Who is at risk: the cohort, its subgroups, and which of them get the places."""
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.bands import Band
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.profile import condition_profile, funnel_table, measure_profile
+from impactibility.components import findings, text
+from impactibility.reports.content import (
+    COUNT,
+    DECIMAL,
+    MEASURE,
+    PERCENT,
+    Bars,
+    Section,
+    Table,
+    brief,
+)
+from impactibility.reports.story import topics
+from impactibility.reports.story.wording import had_outcome, outcome
+from impactibility.workspace.analysis import Analysis
+
+_MOST_BARS = 9
+_MOST_PAIRS = 7
+_MOST_LISTED = 200
+_PRIORITY_COLUMNS = {
+    "n": ("Patients", COUNT),
+    "events": ("Events", COUNT),
+    "ppv": ("Risk (PPV)", PERCENT),
+    "ppv_low": ("Risk, low", PERCENT),
+    "ppv_high": ("Risk, high", PERCENT),
+    "lift": ("Lift", DECIMAL),
+    "enrolled": ("Patients down to here", COUNT),
+    "captured": ("Events down to here", COUNT),
+    "sensitivity": ("Share of events down to here", PERCENT),
+}
+
+
+def population(analysis: Analysis) -> Section:
+    cohort = analysis.cohort
+    held, measures = analysis.cached(
+        "report profile", lambda: (condition_profile(cohort, exact=False), measure_profile(cohort))
+    )
+    funnel, top = funnel_steps(analysis), held.head(_MOST_BARS)
+    shares = pd.DataFrame({"Condition": top["name"], "Share of the cohort": top.share})
+    chart = Bars("Conditions", "Share of the cohort with each condition", shares, PERCENT, ["main"])
+    points = [
+        _selection(funnel),
+        *(
+            f"The median age is {text.measure(row.median)}, and half are aged "
+            f"{text.span(row.low, row.high, text.measure)}."
+            for row in measures[measures["name"] == "Age"].itertuples()
+        ),
+        f"There are places for {text.percent(analysis.places / cohort.size)} of them, so the "
+        "question is whom to choose.",
+    ]
+    names = ["Measure", "Mean", "Lower quartile", "Median", "Upper quartile"]
+    averages = Table(
+        "Measures",
+        "Age and other measures",
+        measures.set_axis(names, axis=1),
+        dict.fromkeys(names[1:], MEASURE),
+    )
+    return Section(
+        topics.POPULATION,
+        f"{text.count(cohort.event_count)} of these {text.count(cohort.size)} patients "
+        f"({text.percent(cohort.prevalence)}) {had_outcome(analysis)}",
+        chart if len(top) else funnel,
+        points=points,
+        footnote=f"A patient can have several conditions. {disclosure.EXPLANATION}",
+        notes=[
+            "These are the patients whom the programme could serve, as the records describe them.",
+            *(f"{step}: {left}." for step, _, left in funnel.cells()[1:]),
+        ],
+        details=[funnel] * bool(len(top)) + [averages] * bool(len(measures)),
+    )
+
+
+def funnel_steps(analysis: Analysis) -> Table:
+    names = ["Step", "Excluded", "Remaining"]
+    rows = funnel_table(analysis.cohort.funnel, exact=False).set_axis(names, axis=1)
+    counts = dict.fromkeys(names[1:], COUNT)
+    return Table("Cohort", "How the cohort was selected", rows, counts, blank=text.NOTHING)
+
+
+def _selection(funnel: Table) -> str:
+    steps, left = funnel.rows.Step.tolist(), funnel.rows.Remaining.tolist()
+    if len(steps) == 1:
+        return f"The cohort is {text.plural(left[0], 'patient')} whose outcome is known."
+    criteria = text.listed([f"“{brief(step, 50)}”" for step in steps[1:]], most=4)
+    return f"They were selected from {text.count(left[0])} people by: {criteria}."
+
+
+def subgroups(analysis: Analysis) -> Section:
+    table, average = analysis.safe_priority_table, analysis.cohort.prevalence
+    visible, hidden = table[table.ppv.notna()], table[table.ppv.isna()]
+    if visible.empty:
+        raise NotEstimable(f"Every subgroup is too small to show. {disclosure.EXPLANATION}")
+    shown = visible.head(_MOST_BARS)
+    best = shown.loc[shown.ppv.idxmax()]
+    risks = pd.DataFrame(
+        {"Subgroup": [*shown["name"], "Whole cohort"], "Risk": [*shown.ppv, average]}
+    )
+    clear = int((visible.ppv_low > average).sum())
+    points = [
+        "Each subgroup is clinically alike, so one care pathway can serve it."
+        if analysis.method.by_subgroup
+        else "Patients are ranked one by one. These subgroups show what care they will need.",
+        f"Of {text.plural(len(visible), 'subgroup')} large enough to report, {clear or 'none'} "
+        f"{'have' if clear > 1 else 'has'} a risk clearly above the cohort's.",
+    ]
+    if len(hidden):
+        names = text.listed([brief(name, 45) for name in hidden["name"]], most=2)
+        points.append(f"Ranked, but with too few patients or events to show: {names}.")
+    part = f"The first {len(shown)} of {len(visible):,} are shown. " * (len(visible) > len(shown))
+    return Section(
+        topics.SUBGROUPS,
+        f"Risk reaches {text.percent(best.ppv)} in “{brief(best['name'])}”, against "
+        f"{text.percent(average)} in the whole cohort",
+        Bars(
+            "Subgroup risks",
+            f"Share who {had_outcome(analysis)}, in order of priority",
+            risks,
+            PERCENT,
+            ["main"],
+            row_tones=[*["main"] * len(shown), "quiet"],  # type: ignore[list-item]
+        ),
+        points=points,
+        footnote=f"Observed in this cohort; subgroups overlap. {part}{disclosure.EXPLANATION}",
+        notes=[
+            "The best of many subgroups flatters itself a little, so the slides that follow use "
+            "patients on whom the ranking was not fitted.",
+            *(
+                f"{row.name}: {text.count(row.events)} of {text.count(row.n)} patients, 95% "
+                f"interval {text.span(row.ppv_low, row.ppv_high, text.percent)}."
+                for row in shown.itertuples()
+            ),
+        ],
+        details=[priority_list(analysis)],
+    )
+
+
+def priority_list(analysis: Analysis) -> Table:
+    table = analysis.safe_priority_table
+    titles = {name: title for name, (title, _) in _PRIORITY_COLUMNS.items()}
+    rows = table.head(_MOST_LISTED)[["name", *titles]].rename(columns={"name": "Subgroup", **titles})
+    part = f" (the first {_MOST_LISTED} of {len(table):,})" * (len(table) > _MOST_LISTED)
+    title = f"Subgroups in order of priority, as observed, with 95% intervals{part}"
+    return Table("Priority list", title, rows, dict(_PRIORITY_COLUMNS.values()))
+
+
+def places(analysis: Analysis) -> Section:
+    bands = analysis.bands(exact=False)
+    if len(bands) < 2:
+        raise NotEstimable(f"The subgroups are too small to tell apart. {disclosure.EXPLANATION}")
+    filled = analysis.filled(bands, analysis.places)[0]
+    rows = _places_table(analysis, bands, filled)
+    shown = rows.dropna().head(_MOST_PAIRS if len(rows.dropna()) == len(rows) <= _MOST_PAIRS else _MOST_PAIRS - 1)
+    if not shown["Given a place"].any():
+        raise NotEstimable(f"No subgroup has enough places to show. {disclosure.EXPLANATION}")
+    pairs = shown[["Subgroup", "Patients", "Given a place"]].reset_index(drop=True)
+    if len(shown) < len(rows):
+        rest = analysis.cohort.size - shown.Patients.sum()
+        pairs.loc[len(pairs)] = ["All other patients", rest, analysis.places - shown["Given a place"].sum()]
+    most = rows["Given a place"].idxmax()
+    return Section(
+        topics.PLACES,
+        f"“{brief(bands[most].name, 70)}” takes the most places: {text.count(filled[most])} of "
+        f"{text.count(analysis.places)}",
+        Bars("Places", "Patients and places in each subgroup", pairs, COUNT, ["quiet", "main"]),
+        points=_how_places_go(analysis, bands, filled),
+        footnote="A patient counts in their first subgroup only. Small subgroups are merged, so "
+        f"that no count from 1 to {disclosure.LARGEST_HIDDEN} can be worked out.",
+        notes=[
+            "This is the caseload that the team should plan for.",
+            *(
+                f"{bands[row].name}: {findings.band_status(bands[row], filled[row])}."
+                for row in shown.index
+            ),
+        ],
+        details=[
+            Table(
+                "Places in full",
+                f"Patients, events ({outcome(analysis)}) and places in each subgroup",
+                rows,
+                dict.fromkeys(rows.columns[1:], COUNT),
+            )
+        ],
+    )
+
+
+def _places_table(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> pd.DataFrame:
+    rows = pd.DataFrame(
+        [(band.name, band.patients, band.events) for band in bands],
+        columns=["Subgroup", "Patients", "Events"],
+    ).assign(**{"Given a place": filled})
+    if analysis.method.by_subgroup:
+        # These follow from the number of places alone, and say nothing of any patient.
+        return rows
+    return disclosure.protect(rows, [filled, rows.Patients - filled], ["Given a place"])
+
+
+def _how_places_go(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> list[str]:
+    scenario, labels = analysis.scenario, analysis.cohort.labels
+    points = ["Places go to the highest individual scores, whatever the subgroup."]
+    if analysis.method.by_subgroup:
+        score = scenario.tie_break.score
+        settled = f"by “{brief(labels.get(score, score), 40)}”" if score else "by lottery"
+        points = [
+            f"Places go to one subgroup after another. {findings.captured(bands, filled.tolist())}.",
+            *(
+                f"They run out in “{brief(band.name)}”: {findings.band_status(band, fit)}, "
+                f"chosen {settled}."
+                for band, fit in zip(bands, filled, strict=True)
+                if 0 < fit < band.patients
+            ),
+        ]
+    if by := scenario.allocation.by:
+        points.append(f"This is before places are shared out by “{brief(labels.get(by, by), 40)}”.")
+    return [*points, "A clinician should review each patient before a place is offered."]

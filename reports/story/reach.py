@@ -1,0 +1,131 @@
+"""What the places are expected to reach on new patients, and how far that can be trusted."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.rankings.published import Published
+from impactibility.components import findings, text
+from impactibility.reports.content import PERCENT, PRECISE, Bars, Figure, Lines, Section, Table, Tone
+from impactibility.reports.story import topics
+from impactibility.reports.story.wording import event_defined, outcome, ranking_name
+from impactibility.workspace.analysis import Analysis
+
+# Below this, an AUC is called modest in Hosmer and Lemeshow's rule of thumb.
+_ACCEPTABLE_AUC = 0.7
+
+
+def measure_figure(analysis: Analysis, measure: str) -> Figure:
+    value, interval = findings.with_interval(analysis.expected, measure)
+    return Figure(findings.MEASURES[measure][0], value, f"95% interval {interval}")
+
+
+def horizon(analysis: Analysis) -> int:
+    """The most places worth drawing: a few hundred would vanish on an axis of a million."""
+    return min(analysis.cohort.size, max(8 * analysis.places, 1000))
+
+
+def gain_lines(analysis: Analysis) -> Lines:
+    size, places = analysis.cohort.size, analysis.places
+    x = np.union1d(np.linspace(0, horizon(analysis), 51).round(), [places]).astype(int)
+    curves = {name: each.held_out.sensitivity(x / size)[0] for name, each in analysis.rankings.items()}
+    tones: list[Tone] = ["main", "rival"]
+    rows = pd.DataFrame(
+        [x, *curves.values(), x / size, np.where(x == places, analysis.expected.sensitivity, np.nan)],
+        index=["Places funded", *curves, "Lottery", "This proposal"],
+    ).T
+    title = "Share of events reached as more places are funded"
+    return Lines("Gain curve", title, rows, PERCENT, [*tones[: len(curves)], "quiet", "marker"])
+
+
+def capacity(analysis: Analysis) -> Section:
+    cohort, expected = analysis.cohort, analysis.expected
+    observed = analysis.observed_steps(exact=False).reached(analysis.places)
+    points = [
+        f"A lottery for the same places would reach {text.percent(analysis.places / cohort.size)}.",
+        f"About {text.count(expected.missed)} of the {text.count(cohort.event_count)} patients with "
+        "an event get no place, and still rely on usual care.",
+        "Reaching a patient is not the same as preventing their event.",
+    ]
+    if warning := findings.chance_warning(analysis.held_out):
+        points[0] = warning
+    measures = pd.DataFrame(
+        [
+            (f"{label} ({term})" if term else label, *findings.with_interval(expected, measure))
+            for measure, (label, term, _) in findings.MEASURES.items()
+        ],
+        columns=["Measure", "Expected", "95% interval"],
+    )
+    return Section(
+        topics.CAPACITY,
+        findings.headline(expected, outcome(analysis)),
+        gain_lines(analysis),
+        [measure_figure(analysis, name) for name in ("sensitivity", "reached", "ppv", "lift")],
+        points,
+        f"Expected on new patients. {event_defined(analysis)}",
+        notes=[
+            "The higher a line, the better the ranking. The dot is the proposal.",
+            f"In the cohort that the ranking was fitted on, these places reach about "
+            f"{text.count(float(observed))} of {text.count(cohort.event_count)} events. The slide "
+            "shows what to expect on patients it has not seen.",
+        ],
+        details=[Table("What it buys", "What these places are expected to buy", measures)],
+    )
+
+
+def trust(analysis: Analysis) -> Section:
+    title, reading = findings.trust(analysis.held_out)
+    aucs = {name: each.held_out.auc for name, each in analysis.rankings.items()}
+    table = pd.DataFrame(
+        [(name, auc.value, auc.low, auc.high) for name, auc in aucs.items()],
+        columns=["Ranking", "AUC", "Low", "High"],
+    )
+    bars = pd.DataFrame({"Ranking": [*aucs, "Coin toss"], "AUC": [*table.AUC, 0.5]})
+    tones: list[Tone] = ["main", "rival"]
+    splits = len(analysis.held_out.aucs)
+    points = [reading]
+    if analysis.held_out.beats_chance and analysis.held_out.auc.value < _ACCEPTABLE_AUC:
+        points.append("That is modest: it guides the choice of groups, and foretells no one's future.")
+    points += [
+        *_calibration(analysis),
+        "All tests use one population and period. Check again on new data.",
+    ]
+    return Section(
+        topics.TRUST,
+        title,
+        Bars(
+            "Discrimination",
+            "How often the patient who has the event is ranked first (AUC)",
+            bars,
+            PERCENT,
+            ["main"],
+            row_tones=[*tones[: len(aucs)], "quiet"],
+        ),
+        points=points,
+        footnote=f"The cohort was split at random {splits} times. Each time the ranking was fitted "
+        "on 75% of the patients and tested on the other 25%.",
+        notes=[
+            f"The proposal uses “{ranking_name(analysis)}”. An AUC of 50% is a coin toss, and 100% "
+            "is perfect.",
+            *([findings.OVERSTATED] if isinstance(analysis.method, Published) else []),
+        ],
+        details=[
+            Table(
+                "AUC",
+                "AUC on held-out patients, with 95% intervals",
+                table,
+                dict.fromkeys(table.columns[1:], PRECISE),
+            )
+        ],
+    )
+
+
+def _calibration(analysis: Analysis) -> list[str]:
+    with suppress(NotEstimable):
+        sample = analysis.validation(exact=False)
+        if not isinstance(test := sample.checks[0].hosmer_lemeshow[10], str):
+            # The page's advice for large samples points to a plot that this slide lacks.
+            return [findings.calibration_reading(test, patients=0)]
+    return []

@@ -1,0 +1,151 @@
+"""Whether the places are shared fairly, and how the programme will be put to the test."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.allocation import RULE_WORDS
+from impactibility.analytics.equity import finding
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.power import WANTED_POWER
+from impactibility.components import text
+from impactibility.components.impact import chance_of_showing, size_advice
+from impactibility.reports.content import COUNT, PERCENT, Bars, Figure, Lines, Section, Table, brief
+from impactibility.reports.story import topics
+from impactibility.workspace import impact
+from impactibility.workspace.analysis import Analysis
+
+_MOST_CHECKED = 4
+_MOST_PAIRS = 7
+_MOST_LISTED = 500
+_COLUMNS = {
+    "patients": ("Patients", COUNT),
+    "events": ("Events", COUNT),
+    "enrolled": ("Places", COUNT),
+    "event_share": ("Share of events", PERCENT),
+    "place_share": ("Share of places", PERCENT),
+    "sensitivity": ("Its events reached", PERCENT),
+}
+
+
+def equity(analysis: Analysis, by: str | None) -> Section:
+    tables = _comparisons(analysis, by)
+    # The slide goes to a group that is left behind, if there is one, so that it cannot be missed.
+    column = next((name for name in tables if (tables[name].gap < 0).any()), next(iter(tables)))
+    labels = {name: brief(analysis.cohort.labels[name], 30) for name in tables}
+    found = {
+        name: finding(table.assign(group=[brief(g, 30) for g in table.group]), labels[name])
+        for name, table in tables.items()
+    }
+    table = tables[column]
+    visible = table.dropna(subset=["event_share", "place_share"])
+    order = visible.assign(unflagged=visible.gap.fillna(0) == 0, size=-visible.patients)
+    shown = order.sort_values(["unflagged", "size"]).head(_MOST_PAIRS).sort_index()
+    shares = shown[["group", "event_share", "place_share"]].set_axis(
+        ["Group", "Share of events", "Share of places"], axis=1
+    )
+    counted = impact.shown_places(analysis, exact=False)
+    part = f" {len(shown)} of {len(table):,} groups are shown." * (len(shown) < len(table))
+    return Section(
+        topics.EQUITY,
+        found.pop(column).removesuffix("."),
+        Bars("Equity", f"{labels[column]}: need and places", shares, PERCENT, ["quiet", "main"]),
+        points=[
+            "Places follow need where a group's two bars match.",
+            *_allocation(analysis),
+            *found.values(),
+        ],
+        footnote=f"Observed in this cohort at {text.plural(counted, 'place')}"
+        f"{'' if counted == analysis.places else ', the nearest number that can be shown'}.{part} "
+        f"{disclosure.EXPLANATION}",
+        notes=[
+            "A gap is called clear only if it is too large to be chance, allowing for the number "
+            "of groups. No clear gap is not proof of fairness where groups are small.",
+            "Records show use of care and not need, so a group with poor access can look healthy.",
+        ],
+        details=[
+            _in_full(number, labels[name], each)
+            for number, (name, each) in enumerate(tables.items(), 1)
+        ],
+    )
+
+
+def _comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
+    """The chosen attribute, or the first few that put at least two groups on show."""
+    cohort, tables = analysis.cohort, {}
+    names = impact.attributes(cohort)
+    if by and cohort.table.find(by) not in names:
+        raise InputError(f"Column '{by}' is not an attribute, such as sex or deprivation.")
+    # Measures of illness differ between the enrolled and the rest by design.
+    social = [n for n in names if cohort.table.frame[n].dtype.kind == "O" or cohort.labels[n] == "Age"]
+    for name in [cohort.table.find(by)] if by else (social or names)[:_MOST_CHECKED]:
+        with suppress(InputError):
+            table = impact.equity(analysis, name, exact=False)
+            if len(table.dropna(subset=["event_share", "place_share"])) > 1:
+                tables[name] = table
+    if not tables:
+        raise NotEstimable(
+            "It needs an attribute, such as sex or deprivation, with two groups large enough to show."
+        )
+    return tables
+
+
+def _allocation(analysis: Analysis) -> list[str]:
+    allocation = analysis.scenario.allocation
+    if not allocation.by:
+        return []
+    name = brief(analysis.cohort.labels.get(allocation.by, allocation.by), 30)
+    return [
+        f"Places are shared out by “{name}”, {RULE_WORDS[allocation.rule]}. That keeps "
+        f"{text.percent(impact.prospect(analysis).kept)} of the events that one queue would reach."
+    ]
+
+
+def _in_full(number: int, label: str, table: pd.DataFrame) -> Table:
+    titles = {name: title for name, (title, _) in _COLUMNS.items()}
+    rows = table.nlargest(_MOST_LISTED, "patients").sort_index() if len(table) > _MOST_LISTED else table
+    part = f" (the largest {_MOST_LISTED} groups)" * (len(rows) < len(table))
+    rows = rows[["group", *titles]].rename(columns={"group": "Group", **titles})
+    title = f"{label}: patients, events and places{part}"
+    return Table(f"Equity in full {number}", title, rows, dict(_COLUMNS.values()))
+
+
+def evaluation(analysis: Analysis, holdback: float) -> Section:
+    trial, costs = impact.trial(analysis, holdback), analysis.scenario.costs
+    if costs.effect <= 0:
+        raise NotEstimable("The scenario assumes no benefit, so there is none to plan a test of.")
+    widest = 0.5 if costs.effect <= 0.3 else 1
+    effects = np.union1d(np.linspace(0, widest, 51).round(4), [costs.effect])
+    power = trial.power(effects * costs.exposure)
+    rows = pd.DataFrame(
+        {
+            "True effect (share of admissions prevented)": effects,
+            "This plan": power,
+            "Usual aim": WANTED_POWER,
+            "At the business case's effect": np.where(effects == costs.effect, power, np.nan),
+        }
+    )
+    title = "Chance that the evaluation shows the effect (power)"
+    return Section(
+        topics.EVALUATION,
+        chance_of_showing(trial, costs),
+        Lines("Power", title, rows, PERCENT, ["main", "quiet", "marker"], x_format=PERCENT),
+        [
+            Figure("Offered a place", text.count(trial.offered), "Chosen by lottery from those selected"),
+            Figure("Held back", text.count(trial.held_back), "Usual care, as the comparison group"),
+            Figure("Risk without the programme", text.percent(trial.risk), "Expected in both groups"),
+        ],
+        [
+            "High-risk patients improve anyway, so a before-and-after count would flatter the "
+            "programme. A lottery gives a fair comparison.",
+            size_advice(trial, costs),
+        ],
+        f"{text.percent(holdback)} of those selected are held back. Two-sided test at the 5% level.",
+        notes=[
+            "More patients are selected than there are places, and the lottery decides among them.",
+            "Everyone is counted in the group that they were drawn into, whether or not they took "
+            "part. The lottery has to be agreed before the first patient is enrolled.",
+        ],
+    )

@@ -1,0 +1,13 @@
+"""The story's sections, in order."""
+
+DECISION = "The decision"
+POPULATION = "The population"
+SUBGROUPS = "The subgroups"
+CAPACITY = "What this capacity buys"
+PLACES = "Who gets the places"
+ALTERNATIVES = "The alternatives"
+BUSINESS = "The business case"
+EQUITY = "Equity"
+TRUST = "How far to trust it"
+EVALUATION = "How it will be evaluated"
+ASSUMPTIONS = "Assumptions"

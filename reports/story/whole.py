@@ -1,0 +1,166 @@
+"""The sections put together, with the decision in front and the assumptions behind."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from functools import partial
+
+import pandas as pd
+from pydantic import Field
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.names import mid_sentence
+from impactibility.analytics.values import Value
+from impactibility.components import text
+from impactibility.components.impact import assumed, no_effect
+from impactibility.records.results import StudyTable
+from impactibility.reports.content import Report, Section, Table, brief, long_date
+from impactibility.reports.story import money, people, reach, safeguards, topics
+from impactibility.reports.story.wording import event_defined, outcome, ranking_name
+from impactibility.workspace import impact
+from impactibility.workspace.analysis import Analysis
+
+_QUESTIONS = {
+    topics.POPULATION: "How big is the problem?",
+    topics.CAPACITY: "What do the places buy?",
+    topics.BUSINESS: "What if it does not work?",
+    topics.EQUITY: "Is it fair?",
+    topics.TRUST: "Can we trust it?",
+    topics.EVALUATION: "How will we know?",
+}
+
+
+class Options(Value):
+    """`name` is the scenario's. With no `equity_by`, several attributes are checked."""
+
+    name: str = Field(default="", max_length=200)
+    equity_by: str | None = None
+    holdback: float = Field(default=impact.USUAL_HOLDBACK, gt=0, le=0.5)
+
+
+def story(analysis: Analysis, options: Options) -> Report:
+    require_reportable(analysis)
+    sections, left_out = _those_possible(
+        {
+            topics.POPULATION: partial(people.population, analysis),
+            topics.SUBGROUPS: partial(people.subgroups, analysis),
+            topics.CAPACITY: partial(reach.capacity, analysis),
+            topics.PLACES: partial(people.places, analysis),
+            topics.ALTERNATIVES: partial(money.alternatives, analysis),
+            topics.BUSINESS: partial(money.business, analysis),
+            topics.EQUITY: partial(safeguards.equity, analysis, options.equity_by),
+            topics.TRUST: partial(reach.trust, analysis),
+            topics.EVALUATION: partial(safeguards.evaluation, analysis, options.holdback),
+        }
+    )
+    return report_of(
+        analysis,
+        options,
+        f"Case management for {text.plural(analysis.places, 'high-risk patient')}",
+        "Who to enrol, what it buys, and how we will know that it worked",
+        [_decision(analysis, sections), *sections, assumptions(analysis)],
+        left_out,
+    )
+
+
+def require_reportable(analysis: Analysis) -> None:
+    cohort = analysis.cohort
+    cohort.require_both_outcomes()
+    if disclosure.is_small([cohort.event_count, cohort.size - cohort.event_count]).any():
+        raise NotEstimable(
+            f"This cohort is too small to report on. {disclosure.EXPLANATION} Widen the criteria "
+            "or choose a commoner outcome."
+        )
+    if not analysis.places:
+        raise InputError("There is nothing to present with no places. Set a capacity first.")
+    # A ranking that cannot be fitted stops the report, where a missing part only shortens it.
+    analysis.ranking, analysis.held_out  # noqa: B018
+
+
+def report_of(
+    analysis: Analysis,
+    options: Options,
+    title: str,
+    subtitle: str,
+    sections: Sequence[Section],
+    left_out: Mapping[str, str],
+) -> Report:
+    described = f"{ranking_name(analysis)}, {text.plural(analysis.places, 'place')}"
+    dataset = analysis.dataset
+    scenario = options.name.strip() or described
+    return Report(
+        title, subtitle, dataset.name, scenario, dataset.synthetic, date.today(), sections, left_out
+    )
+
+
+def _those_possible(
+    builders: Mapping[str, Callable[[], Section]],
+) -> tuple[list[Section], dict[str, str]]:
+    sections, left_out = [], {}
+    for topic, build in builders.items():
+        try:
+            sections.append(build())
+        except NotEstimable as reason:
+            left_out[topic] = str(reason)
+    return sections, left_out
+
+
+def _decision(analysis: Analysis, sections: Sequence[Section]) -> Section:
+    case = impact.business_case(analysis)
+    show, net = case.assumptions.money, case.net_saving.value
+    result = (
+        f"a net {'saving' if net >= 0 else 'cost'} of {show(abs(net))} if it prevents "
+        f"{text.percent(case.effect)} of admissions"
+    )
+    if not analysis.held_out.beats_chance:
+        result = "though the ranking is no better than chance"
+    answers = {each.topic: f"{each.title}." for each in sections}
+    answers[topics.BUSINESS] = no_effect(case)
+    rows = [(question, answers[topic]) for topic, question in _QUESTIONS.items() if topic in answers]
+    cost, *gains = money.case_figures(case)
+    return Section(
+        topics.DECISION,
+        f"The decision: fund {text.plural(case.places, 'place')} for {show(case.cost)}, {result}",
+        Table("Summary", "The case in brief", pd.DataFrame(rows, columns=["Question", "Answer"])),
+        [cost, reach.measure_figure(analysis, "sensitivity"), *gains],
+        footnote=f"{event_defined(analysis)} {money.basis(case)}",
+        notes=[
+            f"We ask for {text.plural(case.places, 'place')} in case management, with patients "
+            f"chosen by “{ranking_name(analysis)}”. Each answer here has a slide of its own.",
+            "Who is reached comes from the data. What is saved depends on the assumptions.",
+        ],
+    )
+
+
+def assumptions(analysis: Analysis) -> Section:
+    cohort, costs, table = analysis.cohort, analysis.scenario.costs, analysis.table
+    source = brief(analysis.dataset.name, 90) + " (synthetic)" * analysis.dataset.synthetic
+    if isinstance(table, StudyTable):
+        study = brief(table.study.title or table.study.name)
+        source += f"; study “{study}”, index date {long_date(table.index_date)}"
+    facts = {
+        "Dataset": source,
+        "Cohort": f"{text.plural(cohort.size, 'patient')}; outcome: {mid_sentence(outcome(analysis))}",
+        "Ranking": ranking_name(analysis),
+        "Capacity": f"{text.plural(analysis.places, 'place')}, "
+        f"{text.percent(analysis.places / cohort.size)} of the cohort",
+        **assumed(costs),
+    }
+    if costs.placeholders:
+        title = "Some assumptions are still placeholders, so the savings are only an illustration"
+    elif costs.measured:
+        title = "The effect comes from an evaluation, and the costs are our own assumptions"
+    else:
+        title = "Who is reached comes from the data; the costs and the effect are assumptions"
+    return Section(
+        topics.ASSUMPTIONS,
+        title,
+        Table(
+            "Assumptions",
+            "The scenario and its assumptions",
+            pd.DataFrame(facts.items(), columns=["Item", "Value"]),
+        ),
+        footnote="Uptake is the share of those offered a place who take part; only they cost or "
+        f"gain anything. {disclosure.EXPLANATION}",
+        notes=["Keep this slide for questions. The workbook holds the table behind every chart."],
+    )
