@@ -12,6 +12,7 @@ import pandas as pd
 from impactibility.analytics import disclosure
 from impactibility.analytics.business import Assumptions
 from impactibility.components import text, theme
+from impactibility.records.windows import in_words
 
 SYNTHETIC = "Synthetic data"
 # A `marker` is a series of one point, which shows the proposal on a curve.
@@ -36,9 +37,11 @@ class Format:
 
 COUNT = Format(text.count, "#,##0")
 PERCENT = Format(text.percent, "[=0]0%;[<0.0995]0.0%;0%")
+WHOLE_PERCENT = Format(lambda share: text.percent(share, 0), "0%")
+EXACT_PERCENT = Format(text.exact_percent, "0.0%")
 DECIMAL = Format(text.number, "0.00")
 PRECISE = Format(lambda value: text.number(value, 3), "0.000")
-MEASURE = Format(text.measure, "#,##0.0")
+TENTHS = Format(lambda value: text.number(value, 1), "#,##0.0")
 
 
 def money(costs: Assumptions) -> Format:
@@ -105,7 +108,7 @@ class Bars(Chart):
 
     @property
     def labels(self) -> list[str]:
-        return [brief(name, 68) for name in self.rows.iloc[:, 0]]
+        return [brief(name, 72) for name in self.rows.iloc[:, 0]]
 
     @property
     def span(self) -> tuple[float, float]:
@@ -140,6 +143,10 @@ class Lines(Chart):
         return float(ends[np.searchsorted(ends, min(self.rows.iloc[:, 1:].max().max(), 1))])
 
     @property
+    def y_format(self) -> Format:
+        return WHOLE_PERCENT if self.top >= 0.05 else self.format
+
+    @property
     def table(self) -> Table:
         formats = {self.x_title: self.x_format, **super().table.formats}
         return Table(self.name, self.title, self.rows, formats, blank="")
@@ -153,6 +160,11 @@ class Figure:
     label: str
     value: str
     detail: str = ""
+
+    @property
+    def tone(self) -> Tone:
+        """A loss takes the colour that it has in charts."""
+        return "rival" if self.value.startswith("−") else "main"
 
 
 @dataclass(frozen=True)
@@ -189,7 +201,7 @@ class Report:
 
     @property
     def date(self) -> str:
-        return long_date(self.made)
+        return in_words(self.made)
 
     @property
     def stamp(self) -> str:
@@ -198,10 +210,6 @@ class Report:
 
     def section(self, topic: str) -> Section | None:
         return next((each for each in self.sections if each.topic == topic), None)
-
-
-def long_date(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
 
 
 def printable(words: object) -> str:
@@ -213,5 +221,5 @@ def brief(words: object, length: int = 60) -> str:
     whole = printable(words)
     if len(whole) <= length:
         return whole
-    tail = length // 3
-    return f"{whole[: length - tail - 1].rstrip()}…{whole[-tail:].lstrip()}"
+    head, tail = whole[: length - length // 3 - 3], whole[-(length // 3) :]
+    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"

@@ -1,5 +1,7 @@
 """The four files that a scenario can become. Their libraries are loaded only when asked for."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -59,6 +61,20 @@ def kind_of(out: Path, *, documentation: bool = False) -> Kind:
     return "documentation" if documentation else kinds[0]
 
 
+def check_targets(targets: Sequence[tuple[Path, bool]], *, sources: Sequence[Path | None]) -> None:
+    """Refuse before any long work. Each target says whether it is the documentation."""
+    if not targets:
+        raise InputError("Name a file to write, such as --out deck.pptx.")
+    taken = [source.resolve() for source in sources if source]
+    for path, documentation in targets:
+        kind_of(path, documentation=documentation)
+        if path.resolve() in taken:
+            raise InputError(
+                f"'{path}' is named twice, so it would be overwritten. Choose another."
+            )
+        taken.append(path.resolve())
+
+
 def report(
     analysis: Analysis,
     out: Path | str,
@@ -66,6 +82,7 @@ def report(
     documentation: bool = False,
     template: Path | str | None = None,
     texts: ModelTexts | None = None,
+    synthetic: bool = False,
     **options: Any,
 ) -> list[str]:
     """Write a deck, briefing or workbook, by the suffix of `out`, or the model `documentation`.
@@ -77,6 +94,8 @@ def report(
         chosen = Options.model_validate(options)
     except ValidationError as error:
         raise explain(error) from None
+    if synthetic:
+        analysis = replace(analysis, dataset=analysis.dataset.changed(synthetic=True))
     look = Path(template).read_bytes() if template else None
     content = export(kind, analysis, chosen, template=look, texts=texts)
     with replacing(Path(out)) as draft:

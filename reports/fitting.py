@@ -68,4 +68,7 @@ def column_widths(cells: Sequence[Sequence[str]], width: float, size: float) -> 
     widths = floor + asked * np.clip((width - floor.sum()) / (asked.sum() or 1), 0, 1)
     if (unmet := extra - asked).any():
         widths += unmet * np.clip((width - widths.sum()) / unmet.sum(), 0, 1)
+    if len(widths) == 2:
+        # A value reads best close to its name.
+        widths[1] = max(widths[1], width - widths[0] - 2 * size)
     return (widths * width / widths.sum()).tolist()

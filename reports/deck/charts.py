@@ -53,7 +53,10 @@ class _LineData(_OwnWorkbook, XyChartData):
 
 def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
     data = _BarData()
-    data.rows, data.categories = bars.rows.assign(**{bars.rows.columns[0]: bars.labels}), bars.labels
+    data.rows, data.categories = (
+        bars.rows.assign(**{bars.rows.columns[0]: bars.labels}),
+        bars.labels,
+    )
     for name, values, _ in bars.series:
         data.add_series(name, values)
     # Each label must have room for two lines.
@@ -76,7 +79,7 @@ def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
         labels.number_format, labels.number_format_is_linked = bars.format.code, False
     left = min(max(text_width(name, size) for name in bars.labels) / box.width + 0.04, 0.48)
     top = 2.4 * size / box.height if chart.has_legend else 0.01
-    _place_plot(chart, left, top, 1 - left, min(0.99 - top, len(bars.rows) * 5.5 * size / box.height))
+    _place_plot(chart, left, top, 1 - left, min(0.99 - top, len(bars.rows) * 6 * size / box.height))
 
 
 def add_lines(slide: Any, box: Box, lines: Lines, size: float) -> None:
@@ -88,7 +91,10 @@ def add_lines(slide: Any, box: Box, lines: Lines, size: float) -> None:
             points.add_data_point(x, None if pd.isna(y) else y)
     chart = _add(slide, box, lines, XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS, data, size)
     across, up = chart.category_axis, chart.value_axis
-    for axis, end, numbers in ((across, lines.x[-1], lines.x_format), (up, lines.top, lines.format)):
+    for axis, end, numbers in (
+        (across, lines.x[-1], lines.x_format),
+        (up, lines.top, lines.y_format),
+    ):
         _style_axis(axis)
         axis.minimum_scale, axis.maximum_scale = 0, end
         axis.tick_labels.number_format = numbers.code
@@ -96,7 +102,7 @@ def add_lines(slide: Any, box: Box, lines: Lines, size: float) -> None:
     across.has_major_gridlines, up.major_unit = False, lines.top / 5
     write(across.axis_title.text_frame, [lines.x_title], size, ink="muted", bold=False)
     up.format.line.fill.background()
-    _stroke(up.major_gridlines.format, "quiet", 0.25)
+    _stroke(up.major_gridlines.format, "rule", 0.5)
     for series, tone in zip(chart.plots[0].series, lines.tones, strict=True):
         if tone == "marker":
             series.format.line.fill.background()

@@ -1,5 +1,6 @@
 """The built-in 16:9 template, made by restyling python-pptx's plain one."""
 
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
@@ -25,13 +26,13 @@ _COLOURS = {
 }
 # Title, body, date, footer and slide number, in the order that the master lists them.
 _MASTER = (
-    Box(48, 24, 864, 64),
-    Box(48, 98, 864, 426),
+    Box(48, 36, 864, 62),
+    Box(48, 104, 864, 420),
     Box(48, 522, 200, 14),
     Box(330, 522, 300, 14),
     Box(912, 508, 36, 20),
 )
-_COVER = (Box(72, 110, 780, 160), Box(72, 290, 780, 190))
+_COVER = (Box(72, 90, 816, 160), Box(72, 256, 816, 220))
 
 
 def house_template() -> Template:
@@ -45,7 +46,7 @@ def house_template() -> Template:
     _set_cover(master.slide_layouts[0])
     # A size that names no standard shape; the plain template's says 4:3.
     del deck.element.sldSz.attrib["type"]
-    return Template.of(deck)
+    return replace(Template.of(deck), topic=Box(48, 22, 864, 14))
 
 
 def _set_theme(part: Any) -> None:
@@ -64,9 +65,10 @@ def _set_master(master: Any) -> None:
     for shape, box in zip(master.placeholders, _MASTER, strict=True):
         shape.left, shape.top, shape.width, shape.height = box.emu
         shape.text_frame.margin_left = shape.text_frame.margin_right = 0
+    master.placeholders[0].text_frame.vertical_anchor = MSO_ANCHOR.TOP
     (title,) = master.element.xpath("p:txStyles/p:titleStyle/a:lvl1pPr")
     title.set("algn", "l")
-    title.find(qn("a:defRPr")).attrib.update({"sz": "2400", "b": "1"})
+    title.find(qn("a:defRPr")).attrib.update({"sz": "2200", "b": "1"})
     title.find(f".//{qn('a:schemeClr')}").set("val", "tx2")
     for level, look in enumerate(master.element.xpath("p:txStyles/p:bodyStyle/*/a:defRPr")):
         look.set("sz", "1400" if level else "1600")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR
-from pptx.enum.shapes import MSO_CONNECTOR
+from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -16,8 +16,15 @@ from impactibility.components import theme
 from impactibility.reports.content import Table, Tone, printable
 from impactibility.reports.fitting import column_widths, fitting_size, sizes_from, text_height
 
-Ink = Tone | Literal["text", "muted"]
-_THEMED = {"main": MSO_THEME_COLOR.ACCENT_1, "rival": MSO_THEME_COLOR.ACCENT_2}
+Ink = Tone | Literal["text", "muted", "rule"]
+_THEMED = {
+    "main": (MSO_THEME_COLOR.ACCENT_1, 0),
+    "rival": (MSO_THEME_COLOR.ACCENT_2, 0),
+    "marker": (MSO_THEME_COLOR.TEXT_1, 0),
+    "text": (MSO_THEME_COLOR.TEXT_1, 0),
+    "muted": (MSO_THEME_COLOR.TEXT_1, 0.25),
+    "rule": (MSO_THEME_COLOR.BACKGROUND_1, -0.12),
+}
 # PowerPoint's own name for the table style "No Style, No Grid".
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 _GREY = theme.FAINT[1:].upper()
@@ -60,9 +67,7 @@ def paint(colour: Any, ink: Ink) -> None:
     if ink == "quiet":
         colour.rgb = RGBColor.from_string(_GREY)
         return
-    colour.theme_color = _THEMED.get(ink, MSO_THEME_COLOR.TEXT_1)
-    if ink == "muted":
-        colour.brightness = 0.25
+    colour.theme_color, colour.brightness = _THEMED[ink]
 
 
 def write(
@@ -102,6 +107,32 @@ def add_text(
     return frame
 
 
+def add_panel(slide: Any, box: Box, heading: str, points: Sequence[str], largest: float) -> None:
+    """A tinted box of bullet points under a heading."""
+    panel = slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.emu)
+    panel.name, panel.shadow.inherit = heading, False
+    panel.line.fill.background()
+    panel.fill.solid()
+    paint(panel.fill.fore_color, "main")
+    # Transparency suits a template of any colour, as a paler shade would not.
+    (tint,) = panel.element.xpath("p:spPr/a:solidFill/a:schemeClr")
+    tint.append(parse_xml(f'<a:alpha {nsdecls("a")} val="8000"/>'))
+    frame, inset, texts = panel.text_frame, largest, [heading, *points]
+    frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.TOP
+    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = Pt(inset)
+    size = fitting_size(texts, box.width - 3 * inset, box.height - 2 * inset, largest, gap=0.8)
+    write(frame, texts, size, ink="text", gap=0.8)
+    for paragraph in frame.paragraphs:
+        paragraph.alignment = PP_ALIGN.LEFT
+    first, *rest = frame.paragraphs
+    first.runs[0].font.bold = True
+    paint(first.runs[0].font.color, "main")
+    for paragraph in rest:
+        look = paragraph._p.get_or_add_pPr()
+        look.attrib.update({"marL": str(Pt(size)), "indent": str(-Pt(size))})
+        look.append(parse_xml(f'<a:buChar {nsdecls("a")} char="•"/>'))
+
+
 def add_rule(slide: Any, box: Box, ink: Ink = "quiet", weight: float = 0.75) -> None:
     """Along the top of the box."""
     left, top, width, _ = box.emu
@@ -139,8 +170,8 @@ def _table_layout(
         ]
         if (spare := box.height - sum(heights)) >= 0:
             break
-    air = min(max(spare, 0) / len(heights), 1.3 * size)
-    return size, widths, [height + air for height in heights]
+    air = min(max(spare, 0) / len(heights), 2 * size)
+    return size, widths, [heights[0], *(height + air for height in heights[1:])]
 
 
 def _style(cell: Any, size: float, *, is_number: bool, is_heading: bool) -> None:

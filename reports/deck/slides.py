@@ -6,6 +6,7 @@ from typing import Any
 
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Pt
 
 from impactibility.reports.content import (
     SYNTHETIC,
@@ -19,12 +20,12 @@ from impactibility.reports.content import (
 )
 from impactibility.reports.deck.charts import add_bars, add_lines
 from impactibility.reports.deck.house import house_template
-from impactibility.reports.deck.shapes import Box, add_rule, add_table, add_text, write
+from impactibility.reports.deck.shapes import Box, add_panel, add_rule, add_table, add_text, write
 from impactibility.reports.deck.template import Template, open_template, saved
 from impactibility.reports.fitting import fitting_size, text_height
 
 # Sizes below are points on a free area of this size. Other templates scale them.
-_AREA = (864, 426)
+_AREA = (864, 420)
 
 
 def deck(report: Report, template: bytes | None = None) -> bytes:
@@ -40,6 +41,11 @@ def deck(report: Report, template: bytes | None = None) -> bytes:
     return saved(base.deck)
 
 
+def checked_template(content: bytes) -> bytes:
+    """The template as it is kept: without its slides, which may hold anything."""
+    return saved(open_template(content).deck)
+
+
 def _cover(base: Template, report: Report, scale: float) -> None:
     slide = base.deck.slides.add_slide(base.cover)
     _fill(slide.shapes.title, [report.title], 40 * scale, bold=True)
@@ -53,7 +59,12 @@ def _cover(base: Template, report: Report, scale: float) -> None:
     kinds = (PP_PLACEHOLDER.SUBTITLE, PP_PLACEHOLDER.BODY)
     places = [p for p in slide.placeholders if p.placeholder_format.type in kinds and p.width]
     if places:
-        _fill(max(places, key=lambda p: p.width * p.height), lines, 18 * scale, gap=0.5)
+        place = max(places, key=lambda p: p.width * p.height)
+        _fill(place, lines, 20 * scale, gap=0.3)
+        first, *facts = (paragraph.runs[0].font for paragraph in place.text_frame.paragraphs)
+        place.text_frame.paragraphs[0].space_after = Pt(1.5 * first.size.pt)
+        for font in facts:
+            font.size = Pt(round(0.72 * first.size.pt))
     else:
         below = max(Box.of(slide.shapes.title).bottom - base.area.top, 0)
         add_text(slide, base.area.cut(below, 8)[1], lines, 18 * scale, gap=0.5)
@@ -62,17 +73,18 @@ def _cover(base: Template, report: Report, scale: float) -> None:
 
 def _slide(base: Template, report: Report, section: Section, scale: float) -> None:
     slide = base.deck.slides.add_slide(base.content)
-    _fill(slide.shapes.title, [section.title], 24 * scale, bold=True)
+    _fill(slide.shapes.title, [section.title], 22 * scale, bold=True)
+    if base.topic:
+        add_text(slide, base.topic, [section.topic.upper()], 10.5, ink="rival", bold=True)
     body = _foot(slide, base.area, report, section.footnote, scale)
     if section.figures:
         row, body = body.cut(74 * scale, 16 * scale)
         _figures(slide, row, section, scale)
     if section.points:
-        body, side = body.columns([0.66, 0.34], 30 * scale)
-        text = _headed(slide, side, "What this means", scale)
-        add_text(slide, text, section.points, 15 * scale, gap=0.75)
+        body, side = body.columns([0.67, 0.33], 24 * scale)
+        add_panel(slide, side, "What this means", section.points, 15 * scale)
     if section.exhibit:
-        _exhibit(slide, body, section.exhibit, scale, headed=bool(section.points))
+        _exhibit(slide, body, section.exhibit, scale)
     _number(slide, base.content)
     _finish(slide, [*section.notes, *filter(None, [section.footnote])])
 
@@ -108,7 +120,7 @@ def _figures(slide: Any, row: Box, section: Section, scale: float) -> None:
         label, rest = box.cut(0, 6 * scale)[1].cut(16 * scale)
         value, detail = rest.cut(37 * scale)
         add_text(slide, label, [figure.label], 13 * scale, bold=True)
-        add_text(slide, value, [figure.value], 30 * scale, ink="main", bold=True)
+        add_text(slide, value, [figure.value], 30 * scale, ink=figure.tone, bold=True)
         add_text(slide, detail, [figure.detail], 11.5 * scale, ink="muted")
 
 
@@ -119,15 +131,15 @@ def _headed(slide: Any, box: Box, heading: str, scale: float) -> Box:
     return rest.cut(0, 8 * scale)[1]
 
 
-def _exhibit(slide: Any, box: Box, exhibit: Exhibit, scale: float, *, headed: bool) -> None:
-    if headed or isinstance(exhibit, Bars | Lines):
+def _exhibit(slide: Any, box: Box, exhibit: Exhibit, scale: float) -> None:
+    if isinstance(exhibit, Bars | Lines):
         box = _headed(slide, box, exhibit.title, scale)
     if isinstance(exhibit, Bars):
         add_bars(slide, box, exhibit, round(13 * scale))
     elif isinstance(exhibit, Lines):
         add_lines(slide, box, exhibit, round(12 * scale))
     else:
-        add_table(slide, box, exhibit, (13 if headed else 14) * scale)
+        add_table(slide, box, exhibit, 14 * scale)
 
 
 def _number(slide: Any, layout: Any) -> None:

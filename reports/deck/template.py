@@ -32,12 +32,16 @@ _REFUSAL = (
 
 @dataclass(frozen=True)
 class Template:
-    """`area` is the part of a content slide that the template leaves free."""
+    """`area` is the part of a content slide that the template leaves free.
+
+    `topic` is room above the title, which only the built-in template is known to have.
+    """
 
     deck: Any
     cover: Any
     content: Any
     area: Box
+    topic: Box | None = None
 
     @classmethod
     def of(cls, deck: Any) -> "Template":
@@ -93,7 +97,9 @@ def _emptied(part: Any) -> Any:
     root = part.presentation.element
     for slide in root.xpath("p:sldIdLst/p:sldId"):
         part.rels.pop(slide.rId)
-    for stale in root.xpath("p:sldIdLst | p:custShowLst | p:extLst/*[*[local-name()='sectionLst']]"):
+    for stale in root.xpath(
+        "p:sldIdLst | p:custShowLst | p:extLst/*[*[local-name()='sectionLst']]"
+    ):
         stale.getparent().remove(stale)
     # The outline view's settings and the file's summary both refer to the old slides.
     for key, relation in list(part.rels.items()):
@@ -115,7 +121,9 @@ def _title(layout: Any) -> Any:
 
 
 def _is_cover(layout: Any) -> bool:
-    return any(p.placeholder_format.type in (KIND.CENTER_TITLE, KIND.SUBTITLE) for p in layout.placeholders)
+    return any(
+        p.placeholder_format.type in (KIND.CENTER_TITLE, KIND.SUBTITLE) for p in layout.placeholders
+    )
 
 
 def _own_placeholders(layout: Any) -> list[Any]:

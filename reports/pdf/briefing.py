@@ -31,12 +31,13 @@ def briefing(report: Report) -> bytes:
         exhibits.table(decision.exhibit, WIDTH),
         small(decision.footnote),
         *_pair(report, [topics.CAPACITY, topics.PLACES]),
+        *_whole(report.section(topics.ALTERNATIVES)),
     ]
     terms = [f"{name}: {words}." for name, words in assumptions.exhibit.cells()[1:]]
     second = [
-        *_whole(report.section(topics.ALTERNATIVES)),
-        *_pair(report, [topics.BUSINESS, topics.EQUITY]),
-        *_pair(report, [topics.TRUST, topics.EVALUATION], drawn=False),
+        *_pair(report, [topics.SUBGROUPS, topics.EQUITY]),
+        *_pair(report, [topics.BUSINESS, topics.EVALUATION]),
+        *_pair(report, [topics.TRUST], drawn=False),
         heading(assumptions.topic, 10.5),
         small(" ".join([*terms, assumptions.footnote]), spaceBefore=0),
     ]
@@ -46,9 +47,9 @@ def briefing(report: Report) -> bytes:
 
 
 def _whole(section: Section | None) -> list[Flowable]:
-    if not (section and section.exhibit):
+    if not (section and isinstance(section.exhibit, Table)):
         return []
-    return [heading(section.title, 10.5), *exhibits.exhibit(section.exhibit, WIDTH)]
+    return [heading(section.title, 10.5), exhibits.table(section.exhibit, WIDTH)]
 
 
 def _pair(report: Report, wanted: Sequence[str], *, drawn: bool = True) -> list[Flowable]:

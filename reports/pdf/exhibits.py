@@ -21,7 +21,7 @@ _MUTED, _FAINT, _RULE = map(HexColor, (theme.MUTED, theme.FAINT, theme.RULE))
 
 
 def exhibit(shown: Exhibit, width: float) -> list[Flowable]:
-    title = paragraph(shown.title, 8.5, bold=True, spaceBefore=5, spaceAfter=3, keepWithNext=True)
+    title = paragraph(shown.title, 8.5, bold=True, spaceBefore=7, spaceAfter=3, keepWithNext=True)
     if isinstance(shown, Table):
         return [title, table(shown, width)]
     drawn = _bars(shown, width) if isinstance(shown, Bars) else _lines(shown, width)
@@ -43,7 +43,7 @@ def figures(shown: Sequence[Figure], width: float) -> list[Flowable]:
             paragraph(
                 figure.value,
                 fitting_size([figure.value], each, 25, 20, bold=True),
-                colour=theme.ACCENT,
+                colour=COLOURS[figure.tone],
                 bold=True,
             ),
             paragraph(figure.detail, 7.5, colour=theme.MUTED, spaceBefore=2),
@@ -56,8 +56,8 @@ def figures(shown: Sequence[Figure], width: float) -> list[Flowable]:
     return [Spacer(0, 5), row, Spacer(0, 5)]
 
 
-def table(shown: Table, width: float, *, longest: int = 400) -> Grid:
-    cells = shown.cells(longest)
+def table(shown: Table, width: float) -> Grid:
+    cells = shown.cells()
 
     def cell(row: int, column: int) -> Flowable:
         proposed = row - 1 == shown.proposal
@@ -77,20 +77,24 @@ def table(shown: Table, width: float, *, longest: int = 400) -> Grid:
 
 
 def _bars(bars: Bars, width: float) -> Grid:
-    names = min(max(text_width(name, 7.5) for name in bars.labels) + 8, 0.52 * width)
+    names = min(max(text_width(name, 7.5) for name in bars.labels) + 4, 0.55 * width)
+    values = bars.rows.iloc[:, 1:].to_numpy(float)
+    low, high = values.min(initial=0), values.max(initial=0)
+    # Room for the numbers at the ends of the longest bars.
+    left, right = (text_width(bars.format.show(end), 7) + 4 if end else 2 for end in (low, high))
+    scale = (width - names - 4 - left - right) / (high - low or 1)
     rows = [
-        [paragraph(name, 7.5, right=True), _row_of_bars(bars, row, width - names - 4)]
+        [paragraph(name, 7.5, right=True), _row_of_bars(bars, row, left - low * scale, scale)]
         for row, name in enumerate(bars.labels)
     ]
     style = [*_padding(2, 1.5), ("VALIGN", *_ALL, "MIDDLE")]
     return Grid(rows, [names, width - names], style=style, spaceAfter=4)
 
 
-def _row_of_bars(bars: Bars, row: int, width: float) -> Drawing:
-    count, (low, high) = len(bars.tones), bars.span
-    thick = 8 if count > 1 else 13
-    drawing, scale = Drawing(width, count * thick), (width - 8) / (high - low)
-    zero = 4 - low * scale
+def _row_of_bars(bars: Bars, row: int, zero: float, scale: float) -> Drawing:
+    count = len(bars.tones)
+    thick = (9 if count > 1 else 11) if len(bars.rows) > 4 else 20 // count
+    drawing = Drawing(zero, count * thick)
     for number, (_, values, _) in enumerate(bars.series):
         y, length = (count - 1 - number) * thick, values[row] * scale
         colour = HexColor(COLOURS[bars.tone(number, row)])
@@ -102,8 +106,8 @@ def _row_of_bars(bars: Bars, row: int, width: float) -> Drawing:
 
 
 def _lines(lines: Lines, width: float) -> Drawing:
-    drawing, plot = Drawing(width, 140), LinePlot()
-    plot.x, plot.y, plot.width, plot.height = 28, 26, width - 44, 108
+    drawing, plot = Drawing(width, 132), LinePlot()
+    plot.x, plot.y, plot.width, plot.height = 28, 28, width - 44, 98
     plot.data = [
         [(x, y) for x, y in zip(lines.x, values, strict=True) if pd.notna(y)]
         for _, values, _ in lines.series
@@ -116,14 +120,17 @@ def _lines(lines: Lines, width: float) -> Drawing:
         if tone == "marker":
             look.symbol = makeMarker("FilledCircle", size=6, fillColor=colour, strokeColor=None)
     across, up = plot.xValueAxis, plot.yValueAxis
-    for axis, end, numbers in ((across, lines.x[-1], lines.x_format), (up, lines.top, lines.format)):
+    for axis, end, numbers in (
+        (across, lines.x[-1], lines.x_format),
+        (up, lines.top, lines.y_format),
+    ):
         axis.valueMin, axis.valueMax, axis.labelTextFormat = 0, end, numbers.show
         axis.labels.fontName, axis.labels.fontSize, axis.labels.fillColor = REGULAR, 7, _MUTED
         axis.strokeColor, axis.visibleTicks = _FAINT, False
     across.minimumTickSpacing = 36
     up.valueStep, up.visibleAxis, up.visibleGrid, up.gridStrokeColor = lines.top / 5, 0, 1, _RULE
     drawing.add(plot)
-    drawing.add(_words(plot.x + plot.width / 2, 2, lines.x_title, "middle"))
+    drawing.add(_words(plot.x + plot.width / 2, 5, lines.x_title, "middle"))
     return drawing
 
 

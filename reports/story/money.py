@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from impactibility.analytics.business import BusinessCase, swings, verdict
+from impactibility.analytics.business import BusinessCase, best_capacity, swings, verdict
 from impactibility.analytics.capacity import expected
 from impactibility.analytics.intervals import Estimate
 from impactibility.components import text
 from impactibility.components.impact import no_effect
 from impactibility.reports.content import (
     COUNT,
-    MEASURE,
     PERCENT,
+    TENTHS,
     Bars,
     Figure,
+    Format,
     Section,
     Table,
     money,
@@ -32,7 +33,9 @@ def further(places: int) -> int:
 
 def basis(case: BusinessCase) -> str:
     costs = case.assumptions
-    effect = f"{'a measured' if costs.measured else 'an assumed'} effect of {text.percent(case.effect)}"
+    effect = (
+        f"{'a measured' if costs.measured else 'an assumed'} effect of {text.percent(case.effect)}"
+    )
     stand_ins = " Some assumptions are still placeholders." if costs.placeholders else ""
     return (
         f"Savings rest on {effect}, {text.percent(costs.uptake)} uptake, "
@@ -41,15 +44,24 @@ def basis(case: BusinessCase) -> str:
     )
 
 
+def _admissions(case: BusinessCase) -> Format:
+    return COUNT if abs(case.avoided.value) >= 10 else TENTHS
+
+
+def _result(case: BusinessCase, net: float) -> str:
+    return f"a {'saving' if net >= 0 else 'loss'} of {case.assumptions.money(abs(net))}"
+
+
 def case_figures(case: BusinessCase) -> list[Figure]:
     """The cost, the admissions avoided and the net saving."""
     show, avoided, net = case.assumptions.money, case.avoided, case.net_saving
+    admissions = _admissions(case)
     return [
         Figure("Cost", show(case.cost), "Lost if there is no effect"),
         Figure(
             "Admissions avoided",
-            text.measure(avoided.value),
-            f"Range {text.span(avoided.low, avoided.high, text.measure)}",
+            admissions.show(avoided.value),
+            f"Range {text.span(avoided.low, avoided.high, admissions.show)}",
         ),
         Figure("Net saving", show(net.value), f"Range {text.span(net.low, net.high, show)}"),
     ]
@@ -92,8 +104,8 @@ def business(analysis: Analysis) -> Section:
         ],
         [
             no_effect(case),
-            f"The result turns most on the {widest.input.lower()}: from {widest['from']} to "
-            f"{widest.to}, the net saving runs from {text.span(widest.down, widest.up, costs.money)}.",
+            f"The {widest.input.lower()} matters most: {_result(case, widest.down)} at "
+            f"{widest['from']}, {_result(case, widest.up)} at {widest.to}.",
         ],
         basis(case),
         notes=[
@@ -116,6 +128,7 @@ def business(analysis: Analysis) -> Section:
 def alternatives(analysis: Analysis) -> Section:
     places, size, costs = analysis.places, analysis.cohort.size, analysis.scenario.costs
     step, outlook = further(places), impact.prospect(analysis)
+    proposal = outlook.case(places, costs)
     sizes = {places // 2: "Half the places", 2 * places: "Twice the places"}
     sizes |= {places + step: f"{step:,} more places", places: "This proposal"}
     counts = sorted(count for count in sizes if 0 < count <= size)
@@ -139,8 +152,8 @@ def alternatives(analysis: Analysis) -> Section:
     formats = {
         "Places": COUNT,
         "Cost": money(costs),
-        "Share of events reached": PERCENT,
-        "Admissions avoided": MEASURE,
+        "Events reached": PERCENT,
+        "Admissions avoided": _admissions(proposal),
         "Net saving": money(costs),
     }
     rows = pd.DataFrame(
@@ -154,13 +167,28 @@ def alternatives(analysis: Analysis) -> Section:
         topics.ALTERNATIVES,
         title,
         Table("Alternatives", "The options compared", rows, formats, proposal=counts.index(places)),
-        footnote=f"{event_defined(analysis)} {basis(impact.business_case(analysis))}",
-        notes=[
-            "The first rows change the number of places. The last keep it, and change how patients "
-            "are chosen. Doing nothing costs nothing and avoids nothing.",
-            "An individual score may reach more patients than subgroups do, but gives the team a "
-            "more mixed caseload to plan care for.",
+        points=[
+            _best(analysis),
+            f"Choosing by lottery would give {_result(lottery, lottery.net_saving.value)}.",
+            "An individual score can reach more than subgroups do, but gives the team a more mixed "
+            "caseload.",
         ],
+        footnote=f"{event_defined(analysis)} {basis(proposal)}",
+        notes=[
+            "The first rows change the number of places. The last keep it, and change how "
+            "patients are chosen. Doing nothing costs nothing and avoids nothing.",
+        ],
+    )
+
+
+def _best(analysis: Analysis) -> str:
+    costs = analysis.scenario.costs
+    best = best_capacity(impact.prospect(analysis).curve(costs))
+    if not best.places:
+        return "On these assumptions, no number of places pays for itself."
+    return (
+        f"The net saving is highest at about {text.plural(best.places, 'place')}: "
+        f"{costs.money(best.net_saving)}."
     )
 
 

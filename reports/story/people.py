@@ -1,29 +1,26 @@
-"""Who is at risk: the cohort, its subgroups, and which of them get the places."""
+"""Who is at risk: the cohort and its subgroups."""
 
-import numpy as np
 import pandas as pd
 
 from impactibility.analytics import disclosure
-from impactibility.analytics.bands import Band
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.profile import condition_profile, funnel_table, measure_profile
-from impactibility.components import findings, text
+from impactibility.components import text
 from impactibility.reports.content import (
     COUNT,
     DECIMAL,
-    MEASURE,
     PERCENT,
+    TENTHS,
     Bars,
     Section,
     Table,
     brief,
 )
 from impactibility.reports.story import topics
-from impactibility.reports.story.wording import had_outcome, outcome
+from impactibility.reports.story.wording import had_outcome
 from impactibility.workspace.analysis import Analysis
 
 _MOST_BARS = 9
-_MOST_PAIRS = 7
 _MOST_LISTED = 200
 _PRIORITY_COLUMNS = {
     "n": ("Patients", COUNT),
@@ -61,7 +58,7 @@ def population(analysis: Analysis) -> Section:
         "Measures",
         "Age and other measures",
         measures.set_axis(names, axis=1),
-        dict.fromkeys(names[1:], MEASURE),
+        dict.fromkeys(names[1:], TENTHS),
     )
     return Section(
         topics.POPULATION,
@@ -89,7 +86,7 @@ def _selection(funnel: Table) -> str:
     steps, left = funnel.rows.Step.tolist(), funnel.rows.Remaining.tolist()
     if len(steps) == 1:
         return f"The cohort is {text.plural(left[0], 'patient')} whose outcome is known."
-    criteria = text.listed([f"“{brief(step, 50)}”" for step in steps[1:]], most=4)
+    criteria = text.listed([f"“{brief(step, 50)}”" for step in steps[1:]], most=5)
     return f"They were selected from {text.count(left[0])} people by: {criteria}."
 
 
@@ -145,78 +142,9 @@ def subgroups(analysis: Analysis) -> Section:
 def priority_list(analysis: Analysis) -> Table:
     table = analysis.safe_priority_table
     titles = {name: title for name, (title, _) in _PRIORITY_COLUMNS.items()}
-    rows = table.head(_MOST_LISTED)[["name", *titles]].rename(columns={"name": "Subgroup", **titles})
+    rows = table.head(_MOST_LISTED)[["name", *titles]].rename(
+        columns={"name": "Subgroup", **titles}
+    )
     part = f" (the first {_MOST_LISTED} of {len(table):,})" * (len(table) > _MOST_LISTED)
     title = f"Subgroups in order of priority, as observed, with 95% intervals{part}"
     return Table("Priority list", title, rows, dict(_PRIORITY_COLUMNS.values()))
-
-
-def places(analysis: Analysis) -> Section:
-    bands = analysis.bands(exact=False)
-    if len(bands) < 2:
-        raise NotEstimable(f"The subgroups are too small to tell apart. {disclosure.EXPLANATION}")
-    filled = analysis.filled(bands, analysis.places)[0]
-    rows = _places_table(analysis, bands, filled)
-    shown = rows.dropna().head(_MOST_PAIRS if len(rows.dropna()) == len(rows) <= _MOST_PAIRS else _MOST_PAIRS - 1)
-    if not shown["Given a place"].any():
-        raise NotEstimable(f"No subgroup has enough places to show. {disclosure.EXPLANATION}")
-    pairs = shown[["Subgroup", "Patients", "Given a place"]].reset_index(drop=True)
-    if len(shown) < len(rows):
-        rest = analysis.cohort.size - shown.Patients.sum()
-        pairs.loc[len(pairs)] = ["All other patients", rest, analysis.places - shown["Given a place"].sum()]
-    most = rows["Given a place"].idxmax()
-    return Section(
-        topics.PLACES,
-        f"“{brief(bands[most].name, 70)}” takes the most places: {text.count(filled[most])} of "
-        f"{text.count(analysis.places)}",
-        Bars("Places", "Patients and places in each subgroup", pairs, COUNT, ["quiet", "main"]),
-        points=_how_places_go(analysis, bands, filled),
-        footnote="A patient counts in their first subgroup only. Small subgroups are merged, so "
-        f"that no count from 1 to {disclosure.LARGEST_HIDDEN} can be worked out.",
-        notes=[
-            "This is the caseload that the team should plan for.",
-            *(
-                f"{bands[row].name}: {findings.band_status(bands[row], filled[row])}."
-                for row in shown.index
-            ),
-        ],
-        details=[
-            Table(
-                "Places in full",
-                f"Patients, events ({outcome(analysis)}) and places in each subgroup",
-                rows,
-                dict.fromkeys(rows.columns[1:], COUNT),
-            )
-        ],
-    )
-
-
-def _places_table(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> pd.DataFrame:
-    rows = pd.DataFrame(
-        [(band.name, band.patients, band.events) for band in bands],
-        columns=["Subgroup", "Patients", "Events"],
-    ).assign(**{"Given a place": filled})
-    if analysis.method.by_subgroup:
-        # These follow from the number of places alone, and say nothing of any patient.
-        return rows
-    return disclosure.protect(rows, [filled, rows.Patients - filled], ["Given a place"])
-
-
-def _how_places_go(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> list[str]:
-    scenario, labels = analysis.scenario, analysis.cohort.labels
-    points = ["Places go to the highest individual scores, whatever the subgroup."]
-    if analysis.method.by_subgroup:
-        score = scenario.tie_break.score
-        settled = f"by “{brief(labels.get(score, score), 40)}”" if score else "by lottery"
-        points = [
-            f"Places go to one subgroup after another. {findings.captured(bands, filled.tolist())}.",
-            *(
-                f"They run out in “{brief(band.name)}”: {findings.band_status(band, fit)}, "
-                f"chosen {settled}."
-                for band, fit in zip(bands, filled, strict=True)
-                if 0 < fit < band.patients
-            ),
-        ]
-    if by := scenario.allocation.by:
-        points.append(f"This is before places are shared out by “{brief(labels.get(by, by), 40)}”.")
-    return [*points, "A clinician should review each patient before a place is offered."]

@@ -1,6 +1,7 @@
 """What the places are expected to reach on new patients, and how far that can be trusted."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,20 @@ import pandas as pd
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.rankings.published import Published
 from impactibility.components import findings, text
-from impactibility.reports.content import PERCENT, PRECISE, Bars, Figure, Lines, Section, Table, Tone
+from impactibility.reports.content import (
+    PERCENT,
+    PRECISE,
+    Bars,
+    Figure,
+    Lines,
+    Section,
+    Table,
+    Tone,
+)
 from impactibility.reports.story import topics
 from impactibility.reports.story.wording import event_defined, outcome, ranking_name
 from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.assessed import Assessed
 
 # Below this, an AUC is called modest in Hosmer and Lemeshow's rule of thumb.
 _ACCEPTABLE_AUC = 0.7
@@ -30,10 +41,17 @@ def horizon(analysis: Analysis) -> int:
 def gain_lines(analysis: Analysis) -> Lines:
     size, places = analysis.cohort.size, analysis.places
     x = np.union1d(np.linspace(0, horizon(analysis), 51).round(), [places]).astype(int)
-    curves = {name: each.held_out.sensitivity(x / size)[0] for name, each in analysis.rankings.items()}
+    curves = {
+        name: each.held_out.sensitivity(x / size)[0] for name, each in analysis.rankings.items()
+    }
     tones: list[Tone] = ["main", "rival"]
     rows = pd.DataFrame(
-        [x, *curves.values(), x / size, np.where(x == places, analysis.expected.sensitivity, np.nan)],
+        [
+            x,
+            *curves.values(),
+            x / size,
+            np.where(x == places, analysis.expected.sensitivity, np.nan),
+        ],
         index=["Places funded", *curves, "Lottery", "This proposal"],
     ).T
     title = "Share of events reached as more places are funded"
@@ -42,11 +60,10 @@ def gain_lines(analysis: Analysis) -> Lines:
 
 def capacity(analysis: Analysis) -> Section:
     cohort, expected = analysis.cohort, analysis.expected
-    observed = analysis.observed_steps(exact=False).reached(analysis.places)
     points = [
         f"A lottery for the same places would reach {text.percent(analysis.places / cohort.size)}.",
-        f"About {text.count(expected.missed)} of the {text.count(cohort.event_count)} patients with "
-        "an event get no place, and still rely on usual care.",
+        f"About {text.count(expected.missed)} of the {text.count(cohort.event_count)} patients "
+        "with an event get no place, and still rely on usual care.",
         "Reaching a patient is not the same as preventing their event.",
     ]
     if warning := findings.chance_warning(analysis.held_out):
@@ -67,9 +84,7 @@ def capacity(analysis: Analysis) -> Section:
         f"Expected on new patients. {event_defined(analysis)}",
         notes=[
             "The higher a line, the better the ranking. The dot is the proposal.",
-            f"In the cohort that the ranking was fitted on, these places reach about "
-            f"{text.count(float(observed))} of {text.count(cohort.event_count)} events. The slide "
-            "shows what to expect on patients it has not seen.",
+            "The figures come from patients whom the ranking had not seen.",
         ],
         details=[Table("What it buys", "What these places are expected to buy", measures)],
     )
@@ -87,7 +102,9 @@ def trust(analysis: Analysis) -> Section:
     splits = len(analysis.held_out.aucs)
     points = [reading]
     if analysis.held_out.beats_chance and analysis.held_out.auc.value < _ACCEPTABLE_AUC:
-        points.append("That is modest: it guides the choice of groups, and foretells no one's future.")
+        points.append(
+            "That is modest: enough to choose groups, but not to foretell one patient."
+        )
     points += [
         *_calibration(analysis),
         "All tests use one population and period. Check again on new data.",
@@ -103,7 +120,8 @@ def trust(analysis: Analysis) -> Section:
             ["main"],
             row_tones=[*tones[: len(aucs)], "quiet"],
         ),
-        points=points,
+        _checks(analysis),
+        points,
         footnote=f"The cohort was split at random {splits} times. Each time the ranking was fitted "
         "on 75% of the patients and tested on the other 25%.",
         notes=[
@@ -122,10 +140,21 @@ def trust(analysis: Analysis) -> Section:
     )
 
 
+def _checks(analysis: Analysis) -> list[Figure]:
+    auc, events = analysis.held_out.auc, analysis.cohort.event_count
+    observed = float(analysis.observed_steps(exact=False).reached(analysis.places))
+    return [
+        Figure("AUC", text.number(auc.value), f"95% interval {text.span(auc.low, auc.high)}"),
+        replace(measure_figure(analysis, "sensitivity"), label="Events reached in new patients"),
+        Figure(
+            "Events reached in this cohort",
+            f"About {text.percent(observed / events)}",
+            "Where it was fitted, so it can flatter",
+        ),
+    ]
+
+
 def _calibration(analysis: Analysis) -> list[str]:
     with suppress(NotEstimable):
-        sample = analysis.validation(exact=False)
-        if not isinstance(test := sample.checks[0].hosmer_lemeshow[10], str):
-            # The page's advice for large samples points to a plot that this slide lacks.
-            return [findings.calibration_reading(test, patients=0)]
+        return [Assessed(analysis).calibration().agreement.describe()]
     return []

@@ -9,10 +9,21 @@ from impactibility.analytics import disclosure
 from impactibility.analytics.allocation import RULE_WORDS
 from impactibility.analytics.equity import finding
 from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.power import WANTED_POWER
 from impactibility.components import text
 from impactibility.components.impact import chance_of_showing, size_advice
-from impactibility.reports.content import COUNT, PERCENT, Bars, Figure, Lines, Section, Table, brief
+from impactibility.reports.content import (
+    COUNT,
+    PERCENT,
+    WHOLE_PERCENT,
+    Bars,
+    Figure,
+    Lines,
+    Section,
+    Table,
+    brief,
+)
 from impactibility.reports.story import topics
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
@@ -31,7 +42,7 @@ _COLUMNS = {
 
 
 def equity(analysis: Analysis, by: str | None) -> Section:
-    tables = _comparisons(analysis, by)
+    tables = comparisons(analysis, by)
     # The slide goes to a group that is left behind, if there is one, so that it cannot be missed.
     column = next((name for name in tables if (tables[name].gap < 0).any()), next(iter(tables)))
     labels = {name: brief(analysis.cohort.labels[name], 30) for name in tables}
@@ -40,22 +51,19 @@ def equity(analysis: Analysis, by: str | None) -> Section:
         for name, table in tables.items()
     }
     table = tables[column]
-    visible = table.dropna(subset=["event_share", "place_share"])
-    order = visible.assign(unflagged=visible.gap.fillna(0) == 0, size=-visible.patients)
-    shown = order.sort_values(["unflagged", "size"]).head(_MOST_PAIRS).sort_index()
-    shares = shown[["group", "event_share", "place_share"]].set_axis(
-        ["Group", "Share of events", "Share of places"], axis=1
-    )
+    shown = _charted(table)
     counted = impact.shown_places(analysis, exact=False)
     part = f" {len(shown)} of {len(table):,} groups are shown." * (len(shown) < len(table))
     return Section(
         topics.EQUITY,
         found.pop(column).removesuffix("."),
-        Bars("Equity", f"{labels[column]}: need and places", shares, PERCENT, ["quiet", "main"]),
+        _need_and_places({labels[name]: _charted(tables[name]) for name in (column, *found)}),
         points=[
-            "Places follow need where a group's two bars match.",
+            *_reach_range(table, labels[column]),
+            *_others({labels[name]: (tables[name], found[name]) for name in found}),
             *_allocation(analysis),
-            *found.values(),
+            "Places follow need where a group's two bars match. Groups with small counts cannot be "
+            "tested for a gap.",
         ],
         footnote=f"Observed in this cohort at {text.plural(counted, 'place')}"
         f"{'' if counted == analysis.places else ', the nearest number that can be shown'}.{part} "
@@ -72,14 +80,16 @@ def equity(analysis: Analysis, by: str | None) -> Section:
     )
 
 
-def _comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
+def comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
     """The chosen attribute, or the first few that put at least two groups on show."""
     cohort, tables = analysis.cohort, {}
     names = impact.attributes(cohort)
     if by and cohort.table.find(by) not in names:
         raise InputError(f"Column '{by}' is not an attribute, such as sex or deprivation.")
     # Measures of illness differ between the enrolled and the rest by design.
-    social = [n for n in names if cohort.table.frame[n].dtype.kind == "O" or cohort.labels[n] == "Age"]
+    social = [
+        n for n in names if cohort.table.frame[n].dtype.kind == "O" or cohort.labels[n] == "Age"
+    ]
     for name in [cohort.table.find(by)] if by else (social or names)[:_MOST_CHECKED]:
         with suppress(InputError):
             table = impact.equity(analysis, name, exact=False)
@@ -87,9 +97,45 @@ def _comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
                 tables[name] = table
     if not tables:
         raise NotEstimable(
-            "It needs an attribute, such as sex or deprivation, with two groups large enough to show."
+            "It needs an attribute, such as sex, with two groups large enough to show."
         )
     return tables
+
+
+def _charted(table: pd.DataFrame) -> pd.DataFrame:
+    """The groups with a clear gap, then the largest."""
+    visible = table.dropna(subset=["event_share", "place_share"])
+    order = visible.assign(level=visible.gap.fillna(0) == 0, size=-visible.patients)
+    return order.sort_values(["level", "size"]).head(_MOST_PAIRS).sort_index()
+
+
+def _need_and_places(tables: dict[str, pd.DataFrame]) -> Bars:
+    """The first attribute, and any others for which there is room."""
+    rows: list[tuple[str, float, float]] = []
+    for label, table in tables.items():
+        if len(rows) + len(table) <= _MOST_PAIRS:
+            rows += [(f"{label}: {r.group}", r.event_share, r.place_share) for r in table.itertuples()]
+    shares = pd.DataFrame(rows, columns=["Group", "Share of events", "Share of places"])
+    return Bars("Equity", "Each group's need and places", shares, PERCENT, ["quiet", "main"])
+
+
+def _reach_range(table: pd.DataFrame, label: str) -> list[str]:
+    shares = table.sensitivity.dropna()
+    if len(shares) < 2:
+        return []
+    reached = text.span(shares.min(), shares.max(), text.percent)
+    return [f"By {mid_sentence(label)}, the places reach from {reached} of a group's events."]
+
+
+def _others(checked: dict[str, tuple[pd.DataFrame, str]]) -> list[str]:
+    """A sentence for each attribute that shows a gap, and one for all that show none."""
+    gaps = {label: words for label, (table, words) in checked.items() if table.gap.abs().any()}
+    level = [
+        mid_sentence(label)
+        for label, (table, _) in checked.items()
+        if label not in gaps and (table.gap.notna() & (table.events > 0)).sum() > 1
+    ]
+    return [*gaps.values(), *([f"No clear gap was found by {text.listed(level)}."] * bool(level))]
 
 
 def _allocation(analysis: Analysis) -> list[str]:
@@ -105,7 +151,11 @@ def _allocation(analysis: Analysis) -> list[str]:
 
 def _in_full(number: int, label: str, table: pd.DataFrame) -> Table:
     titles = {name: title for name, (title, _) in _COLUMNS.items()}
-    rows = table.nlargest(_MOST_LISTED, "patients").sort_index() if len(table) > _MOST_LISTED else table
+    rows = (
+        table.nlargest(_MOST_LISTED, "patients").sort_index()
+        if len(table) > _MOST_LISTED
+        else table
+    )
     part = f" (the largest {_MOST_LISTED} groups)" * (len(rows) < len(table))
     rows = rows[["group", *titles]].rename(columns={"group": "Group", **titles})
     title = f"{label}: patients, events and places{part}"
@@ -124,18 +174,24 @@ def evaluation(analysis: Analysis, holdback: float) -> Section:
             "True effect (share of admissions prevented)": effects,
             "This plan": power,
             "Usual aim": WANTED_POWER,
-            "At the business case's effect": np.where(effects == costs.effect, power, np.nan),
+            "Business case": np.where(effects == costs.effect, power, np.nan),
         }
     )
     title = "Chance that the evaluation shows the effect (power)"
     return Section(
         topics.EVALUATION,
         chance_of_showing(trial, costs),
-        Lines("Power", title, rows, PERCENT, ["main", "quiet", "marker"], x_format=PERCENT),
+        Lines("Power", title, rows, PERCENT, ["main", "quiet", "marker"], x_format=WHOLE_PERCENT),
         [
-            Figure("Offered a place", text.count(trial.offered), "Chosen by lottery from those selected"),
+            Figure(
+                "Offered a place",
+                text.count(trial.offered),
+                "Chosen by lottery from those selected",
+            ),
             Figure("Held back", text.count(trial.held_back), "Usual care, as the comparison group"),
-            Figure("Risk without the programme", text.percent(trial.risk), "Expected in both groups"),
+            Figure(
+                "Risk without the programme", text.percent(trial.risk), "Expected in both groups"
+            ),
         ],
         [
             "High-risk patients improve anyway, so a before-and-after count would flatter the "
@@ -144,7 +200,7 @@ def evaluation(analysis: Analysis, holdback: float) -> Section:
         ],
         f"{text.percent(holdback)} of those selected are held back. Two-sided test at the 5% level.",
         notes=[
-            "More patients are selected than there are places, and the lottery decides among them.",
+            "More patients are selected than there are places, and a lottery decides among them.",
             "Everyone is counted in the group that they were drawn into, whether or not they took "
             "part. The lottery has to be agreed before the first patient is enrolled.",
         ],

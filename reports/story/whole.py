@@ -14,8 +14,9 @@ from impactibility.analytics.values import Value
 from impactibility.components import text
 from impactibility.components.impact import assumed, no_effect
 from impactibility.records.results import StudyTable
-from impactibility.reports.content import Report, Section, Table, brief, long_date
-from impactibility.reports.story import money, people, reach, safeguards, topics
+from impactibility.records.windows import in_words
+from impactibility.reports.content import Report, Section, Table, brief
+from impactibility.reports.story import caseload, money, people, reach, safeguards, topics
 from impactibility.reports.story.wording import event_defined, outcome, ranking_name
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
@@ -45,7 +46,7 @@ def story(analysis: Analysis, options: Options) -> Report:
             topics.POPULATION: partial(people.population, analysis),
             topics.SUBGROUPS: partial(people.subgroups, analysis),
             topics.CAPACITY: partial(reach.capacity, analysis),
-            topics.PLACES: partial(people.places, analysis),
+            topics.PLACES: partial(caseload.places, analysis),
             topics.ALTERNATIVES: partial(money.alternatives, analysis),
             topics.BUSINESS: partial(money.business, analysis),
             topics.EQUITY: partial(safeguards.equity, analysis, options.equity_by),
@@ -56,8 +57,8 @@ def story(analysis: Analysis, options: Options) -> Report:
     return report_of(
         analysis,
         options,
-        f"Case management for {text.plural(analysis.places, 'high-risk patient')}",
-        "Who to enrol, what it buys, and how we will know that it worked",
+        f"Case management for {text.plural(analysis.places, 'patient')}",
+        "Whom to enrol, what it buys, and how we will know that it worked",
         [_decision(analysis, sections), *sections, assumptions(analysis)],
         left_out,
     )
@@ -109,18 +110,20 @@ def _decision(analysis: Analysis, sections: Sequence[Section]) -> Section:
     case = impact.business_case(analysis)
     show, net = case.assumptions.money, case.net_saving.value
     result = (
-        f"a net {'saving' if net >= 0 else 'cost'} of {show(abs(net))} if it prevents "
+        f"a net {'saving' if net >= 0 else 'cost'} of {show(abs(net))} if they prevent "
         f"{text.percent(case.effect)} of admissions"
     )
     if not analysis.held_out.beats_chance:
         result = "though the ranking is no better than chance"
     answers = {each.topic: f"{each.title}." for each in sections}
     answers[topics.BUSINESS] = no_effect(case)
-    rows = [(question, answers[topic]) for topic, question in _QUESTIONS.items() if topic in answers]
+    rows = [
+        (question, answers[topic]) for topic, question in _QUESTIONS.items() if topic in answers
+    ]
     cost, *gains = money.case_figures(case)
     return Section(
         topics.DECISION,
-        f"The decision: fund {text.plural(case.places, 'place')} for {show(case.cost)}, {result}",
+        f"We ask for {show(case.cost)} to fund {text.plural(case.places, 'place')}, {result}",
         Table("Summary", "The case in brief", pd.DataFrame(rows, columns=["Question", "Answer"])),
         [cost, reach.measure_figure(analysis, "sensitivity"), *gains],
         footnote=f"{event_defined(analysis)} {money.basis(case)}",
@@ -137,10 +140,10 @@ def assumptions(analysis: Analysis) -> Section:
     source = brief(analysis.dataset.name, 90) + " (synthetic)" * analysis.dataset.synthetic
     if isinstance(table, StudyTable):
         study = brief(table.study.title or table.study.name)
-        source += f"; study “{study}”, index date {long_date(table.index_date)}"
+        source += f"; study “{study}”, index date {in_words(table.index_date)}"
     facts = {
         "Dataset": source,
-        "Cohort": f"{text.plural(cohort.size, 'patient')}; outcome: {mid_sentence(outcome(analysis))}",
+        "Cohort and outcome": f"{text.plural(cohort.size, 'patient')}; {outcome(analysis)}",
         "Ranking": ranking_name(analysis),
         "Capacity": f"{text.plural(analysis.places, 'place')}, "
         f"{text.percent(analysis.places / cohort.size)} of the cohort",

@@ -1,0 +1,114 @@
+"""The `report` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import impactibility
+from impactibility.cli._common import (
+    CapacityOption,
+    ConditionsOption,
+    EventOption,
+    FileArgument,
+    IdOption,
+    KeepOption,
+    MethodOption,
+    OutcomeOption,
+    PredictorsOption,
+    reading,
+    say,
+    split_list,
+)
+
+Number = float | None
+
+
+def report(
+    file: FileArgument,
+    outcome: OutcomeOption,
+    capacity: CapacityOption,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(help="A deck (.pptx), briefing (.pdf) or workbook (.xlsx). Repeatable."),
+    ] = None,
+    documentation: Annotated[
+        Path | None, typer.Option(help="Write the model documentation to this PDF.")
+    ] = None,
+    texts: Annotated[
+        Path | None,
+        typer.Option(help="A YAML file of its rationale, limitations and recalibration."),
+    ] = None,
+    template: Annotated[Path | None, typer.Option(help="Your own .pptx or .potx.")] = None,
+    name: Annotated[str, typer.Option(help="What to call the scenario.")] = "",
+    synthetic: Annotated[
+        bool, typer.Option("--synthetic", help="Mark the data as synthetic.")
+    ] = False,
+    method: MethodOption = "published",
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="A setting of the method, such as max_size=2. Repeatable."),
+    ] = None,
+    conditions: ConditionsOption = None,
+    predictors: PredictorsOption = None,
+    currency: Annotated[str | None, typer.Option(help="A symbol or code, such as £.")] = None,
+    cost_per_enrollee: Annotated[Number, typer.Option(help="For each who takes part.")] = None,
+    cost_per_admission: Annotated[Number, typer.Option(help="Saved by avoiding one.")] = None,
+    uptake: Annotated[Number, typer.Option(help="The share who take part, such as 0.8.")] = None,
+    effect: Annotated[Number, typer.Option(help="The share of admissions prevented.")] = None,
+    effect_margin: Annotated[Number, typer.Option(help="The effect's range either side.")] = None,
+    equity_by: Annotated[str | None, typer.Option(help="The column to compare groups by.")] = None,
+    holdback: Annotated[Number, typer.Option(help="The share held back. [default: 0.2]")] = None,
+    id_column: IdOption = "patient_id",
+    event: EventOption = None,
+    keep: KeepOption = None,
+) -> None:
+    """Write a deck, briefing, workbook or model documentation for commissioners."""
+    from impactibility.records.documents import parse_document
+    from impactibility.reports import exports
+    from impactibility.workspace.presenting import ModelTexts
+
+    wanted = [(path, False) for path in out or ()]
+    wanted += [(documentation, True)] if documentation else []
+    exports.check_targets(wanted, sources=[file, template])
+    written = texts and parse_document(
+        texts.read_text("utf-8-sig", "replace"), ModelTexts, texts.name
+    )
+    costs = _given(
+        currency=currency,
+        cost_per_enrollee=cost_per_enrollee,
+        cost_per_admission=cost_per_admission,
+        uptake=uptake,
+        effect=effect,
+        effect_margin=effect_margin,
+    )
+    analysis = impactibility.analyse(
+        file,
+        outcome=outcome,
+        capacity=capacity,
+        method={**dict(each.partition("=")[::2] for each in setting or ()), "kind": method},
+        conditions=split_list(conditions),
+        predictors=split_list(predictors),
+        settings={"costs": costs},
+        **reading(id_column, event, keep),
+    )
+    notes = list(analysis.cohort.notes)
+    for path, is_documentation in wanted:
+        notes += exports.report(
+            analysis,
+            path,
+            documentation=is_documentation,
+            template=template,
+            texts=written,
+            **_given(name=name, synthetic=synthetic, equity_by=equity_by, holdback=holdback),
+        )
+        notes.append(f"Wrote {path}.")
+    say("\n".join(dict.fromkeys(notes)))
+
+
+def _given(**options: object) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)

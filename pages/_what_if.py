@@ -1,0 +1,85 @@
+"""Presentation mode's live slide: what more or fewer places would buy, beside the proposal."""
+
+import dash_bootstrap_components as dbc
+import numpy as np
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from impactibility.analytics.business import BusinessCase
+from impactibility.analytics.capacity import expected
+from impactibility.components import findings, text
+from impactibility.pages import _slides
+from impactibility.pages._frames import Frame, live, packed
+from impactibility.reports.story import money
+from impactibility.reports.story.reach import gain_lines, horizon
+from impactibility.reports.story.wording import outcome
+from impactibility.workspace import impact
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.view import View
+
+_MOST_STOPS = 300
+_FIGURES = ("Share of events reached", "Cost", "Admissions avoided", "Net saving")
+
+
+def what_if(view: View) -> list[Component]:
+    """The parts of a slide. `assets/capacity.js` swaps its texts as the slider moves."""
+    analysis = view.analysis
+    every, jump = _frames(analysis), money.further(analysis.places)
+    position = [frame.places for frame in every].index(analysis.places)
+    now = every[position]
+    slider = dbc.Input(id="capacity-slider", type="range", min=0, max=len(every) - 1, step=1, value=position)
+    figures = [
+        _slides.figure(label, live(now, label), live(now, f"{label} change")) for label in _FIGURES
+    ]
+    dial = [
+        _step(f"{jump:,} fewer", -jump),
+        html.Label([html.Span("Places", className="visually-hidden"), slider]),
+        _step(f"{jump:,} more", jump),
+        _step("Back to the proposal", 0),
+    ]
+    return [
+        html.H2(live(now, "headline")),
+        html.Div(figures, className="figures"),
+        html.Div(_slides.lines(gain_lines(analysis), marked=analysis.places), className="body"),
+        html.Div(dial, className="dial", **{"data-proposal": analysis.places}),
+        html.P(money.basis(impact.business_case(analysis)), className="footnote"),
+        dcc.Store(id="frames", data=packed(every, position)),
+    ]
+
+
+def _step(label: str, places: int) -> Component:
+    return html.Button(label, className="btn btn-outline-primary", **{"data-places": places})
+
+
+def _frames(analysis: Analysis) -> list[Frame]:
+    cohort, places, costs = analysis.cohort, analysis.places, analysis.scenario.costs
+    end, jump = horizon(analysis), money.further(places)
+    # Steps divide the jump, so that "100 more" is exactly that.
+    steps = jump * np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1])
+    step = int(next((each for each in steps if end / each <= _MOST_STOPS), jump))
+    stops = np.unique([0, *range(places % step, end, step), end])
+    rows = expected(stops, analysis.held_out, patients=cohort.size, events=cohort.event_count)
+    cases = impact.prospect(analysis).cases(stops, costs)
+    base, share = impact.business_case(analysis), analysis.expected.sensitivity
+    made = []
+    for row, case in zip(rows.to_dict("records"), cases, strict=True):
+        values = [text.percent(row["sensitivity"]), *(f.value for f in money.case_figures(case))]
+        texts = {"headline": findings.headline(row, outcome(analysis))}
+        changes = _changes(case, base, row["sensitivity"] - share)
+        for label, value, change in zip(_FIGURES, values, changes, strict=True):
+            texts[label], texts[f"{label} change"] = value, change
+        made.append(Frame(case.places, texts, []))
+    return made
+
+
+def _changes(case: BusinessCase, base: BusinessCase, reach: float) -> list[str]:
+    if case.places == base.places:
+        return ["As proposed"] * len(_FIGURES)
+    show = base.assumptions.money
+    gaps: list[tuple[float, text.Formatter]] = [
+        (reach, lambda gap: f"{text.number(100 * gap, 1)} points"),
+        (case.cost - base.cost, show),
+        (case.avoided.value - base.avoided.value, text.measure),
+        (case.net_saving.value - base.net_saving.value, show),
+    ]
+    return [f"{words(abs(gap))} {'more' if gap >= 0 else 'less'} than proposed" for gap, words in gaps]

@@ -1,0 +1,198 @@
+"""Turning the scenario into a deck, a briefing, a workbook or the model's documentation."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import ALL, Input, State, ctx, dcc, html
+from dash.development.base_component import Component
+from flask import Response, jsonify, request
+
+from impactibility.analytics.errors import InputError
+from impactibility.components import blocks, controls
+from impactibility.pages._presenting import PRESENT, SHOW, link, options_of
+from impactibility.pages._site import Page, Site, download, redraw, tell
+from impactibility.reports.content import Report
+from impactibility.reports.documentation.defaults import DEFAULT_TEXTS, LABELS
+from impactibility.reports.documentation.whole import documentation
+from impactibility.reports.exports import SUFFIXES, Kind, export
+from impactibility.reports.story.whole import Options, story
+from impactibility.workspace import impact, presenting
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.presenting import ModelTexts
+from impactibility.workspace.view import View
+
+_TEMPLATE_ROUTE = "/present/template"
+_FILES: dict[Kind, tuple[str, str, str]] = {
+    "deck": ("Slide deck", "easel", "PowerPoint, with editable charts and speaker notes."),
+    "briefing": ("Briefing", "file-earmark-text", "A two-page PDF to send round beforehand."),
+    "workbook": ("Workbook", "table", "Excel, with the table behind every chart."),
+    "documentation": ("Model documentation", "journal-check", "A PDF for whoever must sign it off."),
+}
+
+
+def render(view: View) -> list[Any]:
+    options = options_of(view)
+    report = story(view.analysis, options)
+    # Worked out here, where long work has a progress bar, so that every download is quick.
+    documentation(view.analysis, options, ModelTexts())
+    return [
+        blocks.answer(
+            report.sections[0].title,
+            "Every format tells the same story, from the same numbers as these pages. None shows "
+            "a patient or a count from 1 to 10.",
+        ),
+        _placeholders(view),
+        html.Div([_show_offer(view), *map(_file_offer, _FILES)], className="offers"),
+        blocks.side_by_side(
+            _storyline(report),
+            html.Div([_settings(view, options), _template(view)], className="stack"),
+            wide_first=True,
+        ),
+        _texts(view),
+    ]
+
+
+def _placeholders(view: View) -> Component | None:
+    if not view.scenario.costs.placeholders:
+        return None
+    mend = dcc.Link("Enter your own figures", href=view.link("/business-case"))
+    words = "Some costs or effects are still placeholders, and the files will say so. "
+    return blocks.notice([words, mend, "."], "warning")
+
+
+def _offer(title: str, symbol: str, words: str, action: Component) -> Component:
+    parts = [html.H2([blocks.icon(symbol), title]), blocks.note(words), action]
+    return html.Section(parts, className="panel")
+
+
+def _show_offer(view: View) -> Component:
+    start = blocks.link_button("Start presenting", link(view, SHOW), primary=True)
+    return _offer("Presentation mode", "projector", "On screen, with a live capacity slider.", start)
+
+
+def _file_offer(kind: Kind) -> Component:
+    label = ["Download", html.Span(f" {kind}", className="visually-hidden"), f" {SUFFIXES[kind]}"]
+    return _offer(*_FILES[kind], blocks.button(html.Span(label), {"report": kind}, symbol="download"))
+
+
+def _storyline(report: Report) -> Component:
+    slides = [html.Li([html.B(each.topic), each.title]) for each in report.sections]
+    return blocks.card(
+        "The story",
+        html.Ol(slides, className="storyline", id="storyline"),
+        *(blocks.notice(f"Left out: “{topic}”. {why}") for topic, why in report.left_out.items()),
+    )
+
+
+def _settings(view: View, options: Options) -> Component:
+    cohort = view.analysis.cohort
+    attributes = [(name, cohort.labels[name]) for name in impact.attributes(cohort)]
+    named = [
+        f"The files call this scenario “{options.name}”."
+        if options.name
+        else html.Span(["To give it a name, ", dcc.Link("save it", href=view.link("/scenarios")), "."])
+    ]
+    return blocks.card(
+        "This scenario",
+        controls.controls(
+            controls.number("Places", "capacity", view.analysis.places, template="{}"),
+            controls.number("Held back", "?holdback", options.holdback, percent=True),
+            controls.choice(
+                "Check equity by", "?by", options.equity_by, [(None, "Several attributes"), *attributes]
+            ),
+        ),
+        blocks.note(named),
+    )
+
+
+def _template(view: View) -> Component:
+    if _own_template(view):
+        state = "Decks use your organisation's template."
+    else:
+        state = "Decks use the built-in design. A .pptx or .potx gives them your fonts, colours and logo."
+    if not view.may(Role.ANALYST, signed_in=True):
+        return blocks.card("Template", blocks.note(f"{state} A signed-in analyst can change this."))
+    look = {"className": "btn btn-outline-primary", "data-template": _TEMPLATE_ROUTE}
+    remove = blocks.button("Remove template", "template-remove") if _own_template(view) else None
+    return blocks.card(
+        "Template",
+        blocks.note(state),
+        html.Div([html.Button("Upload a template", **look), remove], className="actions"),
+        html.Div(id="template-fault", className="notice error", role="alert"),
+    )
+
+
+def _own_template(view: View) -> bool:
+    """A visitor to the demo is shown nothing of the organisation's."""
+    return view.user is not None and presenting.template_file(view.workspace).exists()
+
+
+def _texts(view: View) -> Component | None:
+    if not view.exact:
+        return None
+    own = presenting.model_texts(view.workspace, view.dataset.id)
+
+    def box(part: str) -> Component:
+        words = getattr(own, part) or getattr(DEFAULT_TEXTS, part)
+        entry = dbc.Textarea(id=f"text-{part}", value=words, rows=8, maxlength=presenting.LONGEST_TEXT)
+        return html.Label([html.Span(LABELS[part], className="field-label"), entry], className="field")
+
+    return blocks.card(
+        "Written parts of the model documentation",
+        blocks.side_by_side(*map(box, LABELS)),
+        blocks.button("Save texts", "texts-save"),
+        reading="They are kept with this dataset, and printed as written: leave out anything about "
+        "a patient. Empty a box to get the standard wording back.",
+    )
+
+
+def register(site: Site) -> None:
+    @site.callback(Input({"report": ALL}, "n_clicks"), role=Role.VIEWER)
+    def send(view: View, _clicks: list[int]) -> None:
+        if (kind := ctx.triggered_id["report"]) not in SUFFIXES:
+            raise InputError("There is no such report.")
+        own = kind == "deck" and _own_template(view)
+        content = export(
+            kind,
+            view.analysis,
+            options_of(view),
+            template=presenting.template_file(view.workspace).read_bytes() if own else None,
+            texts=presenting.model_texts(view.workspace, view.dataset.id),
+        )
+        view.record("exported", f"Report: {kind}")
+        mark = "synthetic-" * view.dataset.synthetic
+        download(f"{mark}{kind}-{view.analysis.places}-places{SUFFIXES[kind]}", content)
+
+    @site.callback(
+        Input("texts-save", "n_clicks"),
+        *(State(f"text-{part}", "value") for part in LABELS),
+        role=Role.ANALYST,
+    )
+    def save_texts(view: View, _clicks: int, *written: str | None) -> None:
+        texts = ModelTexts.model_validate({p: w or "" for p, w in zip(LABELS, written, strict=True)})
+        # Wording that was left alone is still marked as standard in the document.
+        same = {part: "" for part in LABELS if getattr(texts, part) == getattr(DEFAULT_TEXTS, part)}
+        presenting.save_model_texts(view.workspace, view.dataset.id, texts.changed(**same))
+        view.record("changed", "Model documentation")
+        tell("The texts are saved.")
+        redraw()
+
+    @site.route(_TEMPLATE_ROUTE, role=Role.ANALYST, signed_in=True, methods=["PUT"])
+    def upload_template(view: View) -> Response:
+        from impactibility.reports.deck.slides import checked_template
+
+        if (request.content_length or 0) > presenting.LARGEST_TEMPLATE:
+            raise InputError(presenting.TEMPLATE_TOO_LARGE)
+        request.max_content_length = presenting.LARGEST_TEMPLATE
+        presenting.save_template(view.workspace, checked_template(request.get_data()))
+        view.record("changed", "Slide template uploaded")
+        return jsonify({})
+
+    @site.callback(Input("template-remove", "n_clicks"), role=Role.ANALYST, signed_in=True)
+    def remove_template(view: View, _clicks: int) -> None:
+        presenting.template_file(view.workspace).unlink(missing_ok=True)
+        view.record("changed", "Slide template removed")
+        redraw()
+
+
+PAGE = Page(PRESENT, "Present", "Decide", Role.VIEWER, render, order=70)

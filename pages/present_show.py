@@ -1,0 +1,73 @@
+"""Presentation mode: the report's story a slide at a time, for a projector."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from impactibility.components import blocks
+from impactibility.pages import _slides
+from impactibility.pages._presenting import PRESENT, SHOW, link, options_of
+from impactibility.pages._site import Page, Site
+from impactibility.pages._what_if import what_if
+from impactibility.reports.content import SYNTHETIC, Report
+from impactibility.reports.story import topics
+from impactibility.reports.story.whole import story
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+
+def render(view: View) -> Component:
+    report = story(view.analysis, options_of(view))
+    slides = [_cover(report)]
+    for section in report.sections:
+        slides.append(_slide(section.topic, _slides.parts(section)))
+        if section.topic == topics.ALTERNATIVES:
+            slides.append(_slide("What if we fund more, or fewer?", what_if(view)))
+    stage = html.Div(slides, className="stage")
+    return html.Div([stage, _foot(view, report), dcc.Store(id="show-drawn", data=True)], id="show")
+
+
+def _cover(report: Report) -> Component:
+    facts = [f"Dataset: {report.dataset}", f"Scenario: {report.scenario}", report.date]
+    return html.Section(
+        [
+            html.H1(report.title),
+            html.P(report.subtitle, className="subtitle"),
+            *map(html.P, facts),
+            html.P("Arrow keys move, F fills the screen and Esc leaves.", className="keys"),
+        ],
+        className="slide cover",
+    )
+
+
+def _slide(topic: str, parts: list[Any]) -> Component:
+    kicker = html.P(topic, className="topic")
+    return html.Section([kicker, *parts], className="slide", **{"aria-label": topic})
+
+
+def _foot(view: View, report: Report) -> Component:
+    def control(action: str, label: str, symbol: str) -> Component:
+        names = {"data-show": action, "aria-label": label}
+        return html.Button(blocks.icon(symbol), title=label, **names)
+
+    return html.Footer(
+        [
+            html.Span(SYNTHETIC, className="synthetic") if report.synthetic else None,
+            html.Span(report.stamp, className="stamp"),
+            control("back", "Previous slide", "chevron-left"),
+            html.Span(id="show-position", role="status"),
+            control("next", "Next slide", "chevron-right"),
+            control("fill", "Full screen", "arrows-fullscreen"),
+            dcc.Link("Leave", href=link(view, PRESENT), id="show-leave"),
+        ]
+    )
+
+
+def register(site: Site) -> None:
+    site.app.clientside_callback(
+        ClientsideFunction("present", "start"), Output("show-drawn", "id"), Input("show-drawn", "data"), State("frames", "data")
+    )
+
+
+PAGE = Page(SHOW, "Presentation", "Decide", Role.VIEWER, render)

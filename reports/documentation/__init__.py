@@ -1,0 +1,1 @@
+"""The account of a risk model that the CMS Measures Management System asks for."""

@@ -1,0 +1,125 @@
+"""Every variable considered: where it came from, whether it was kept, and what it adds."""
+
+import numpy as np
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.models import tables
+from impactibility.analytics.models.base import RiskModel
+from impactibility.analytics.rankings.base import Ranking, SubgroupList
+from impactibility.analytics.rankings.carried import Recalibrated
+from impactibility.analytics.rankings.imported import ImportedScore
+from impactibility.analytics.rankings.logistic import LogisticModel
+from impactibility.analytics.tally import Tally
+from impactibility.components import text
+from impactibility.reports.content import (
+    COUNT,
+    PRECISE,
+    WHOLE_PERCENT,
+    Section,
+    Table,
+    brief,
+)
+from impactibility.reports.documentation.sources import collected, time_frame
+from impactibility.reports.story.people import priority_list
+from impactibility.workspace.analysis import Analysis
+
+_MOST_LISTED = 300
+
+
+def variables(analysis: Analysis) -> Section:
+    cohort, model = analysis.cohort, _core(analysis.ranking)
+    kept = [cohort.table.find(name) for name in _columns_of(model)]
+    considered = list(dict.fromkeys([*_candidates(analysis), *kept]))
+    listed = sorted(considered, key=lambda name: name not in kept)[:_MOST_LISTED]
+    rows = pd.DataFrame(
+        [
+            (cohort.labels[name], "Yes" if name in kept else "No", collected(analysis, name))
+            for name in listed
+        ],
+        columns=["Variable", "Retained", "How it was collected"],
+    )
+    points, details = [time_frame(analysis)], []
+    if isinstance(model, SubgroupList):
+        details = [_subgroup_gains(analysis), priority_list(analysis)]
+    elif isinstance(model, RiskModel):
+        details = [_importance(analysis, model)]
+        details += [_odds_ratios(analysis, model)] if isinstance(model, LogisticModel) else []
+        points += model.design.notes[:20]
+    else:
+        points.append("The score's own variables and weights are its supplier's to document.")
+    part = f" (the first {_MOST_LISTED})" * (len(listed) < len(considered))
+    return Section(
+        "Variables",
+        f"{text.plural(len(considered), 'variable')} considered, {len(set(kept)):,} retained",
+        Table("Variables", f"Variables considered{part}", rows),
+        points=points,
+        footnote=disclosure.EXPLANATION,
+        details=details,
+    )
+
+
+def _core(ranking: Ranking) -> Ranking:
+    return _core(ranking.ranking) if isinstance(ranking, Recalibrated) else ranking
+
+
+def _columns_of(model: Ranking) -> list[str]:
+    if isinstance(model, SubgroupList):
+        return list(dict.fromkeys(c.column for each in model.subgroups for c in each.clauses))
+    if isinstance(model, RiskModel):
+        return [predictor.column for predictor in model.design.predictors]
+    return [model.column] if isinstance(model, ImportedScore) else []
+
+
+def _candidates(analysis: Analysis) -> tuple[str, ...]:
+    """A model that was made elsewhere chose among variables that are not known here."""
+    kind, cohort = analysis.method.kind, analysis.cohort
+    if kind == "published" or getattr(analysis.method, "conditions_only", False):
+        return cohort.conditions
+    return cohort.predictors if kind in ("optimised", "logistic", "boosted") else ()
+
+
+def _subgroup_gains(analysis: Analysis) -> Table:
+    """What the AUC gains as each subgroup in turn is told apart from those below it."""
+    bands = analysis.bands(exact=False)
+    counts = np.array([(band.patients, band.events) for band in bands])
+    cut = (np.vstack([counts[:n], counts[n:].sum(axis=0)]) for n in range(len(bands) + 1))
+    aucs = [Tally(*each.T).auc for each in cut]
+    formats = {"Patients added": COUNT, "Events added": COUNT, "AUC added": PRECISE}
+    rows = pd.DataFrame(counts, columns=list(formats)[:2]).assign(**{"AUC added": np.diff(aucs)})
+    rows.insert(0, "Subgroup", [band.name for band in bands])
+    title = "Contribution: what each subgroup adds to an AUC of 0.5, as observed in this cohort"
+    return Table("Contribution", title, rows, formats)
+
+
+def _importance(analysis: Analysis, model: RiskModel) -> Table:
+    rows = analysis.cached(
+        "importance", lambda: tables.importance(model, analysis.cohort), analysis.method
+    )
+    rows = rows.head(_MOST_LISTED).set_axis(["Variable", "Share"], axis=1)
+    title = "Contribution: each variable's share of the spread in log-odds"
+    return Table("Contribution", title, rows, {"Share": WHOLE_PERCENT})
+
+
+def _odds_ratios(analysis: Analysis, model: LogisticModel) -> Table:
+    def compute() -> pd.DataFrame:
+        terms = tables.coefficient_table(model, analysis.cohort)
+        # An odds ratio and its interval are enough to estimate the counts behind them.
+        small = np.append(False, _small_terms(model, analysis.cohort))
+        return disclosure.blank(terms, small, ["coefficient", "odds_ratio", "low", "high", "p"])
+
+    terms = analysis.cached("safe odds ratios", compute, analysis.method).head(_MOST_LISTED)
+    rows = pd.DataFrame({"Term": [brief(term, 120) for term in terms.term]})
+    rows["Coefficient"], rows["Odds ratio"] = terms.coefficient, terms.odds_ratio
+    if model.standard_errors:
+        rows["95% low"], rows["95% high"], rows["p"] = terms.low, terms.high, terms.p
+    title = "Odds ratios, for yes against no or for one unit of a number"
+    return Table("Odds ratios", title, rows, dict.fromkeys(rows.columns[1:], PRECISE))
+
+
+def _small_terms(model: RiskModel, cohort: Cohort) -> np.ndarray:
+    held = (cohort.counts(cohort.pack(values != 0)) for values in model.design.columns(cohort))
+    n, events = np.array(list(held)).T
+    cells = disclosure.two_by_two(n, events, patients=cohort.size, events=cohort.event_count)
+    return disclosure.any_small(cells)

@@ -1,0 +1,132 @@
+"""One section for each item that CMS lists under "Document the Model", in its order."""
+
+import re
+
+import pandas as pd
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.names import plain_name
+from impactibility.analytics.rankings.base import Method
+from impactibility.components import text
+from impactibility.reports.content import Report, Section, Table, brief
+from impactibility.reports.documentation import performance
+from impactibility.reports.documentation.defaults import DEFAULT_TEXTS
+from impactibility.reports.documentation.variables import variables
+from impactibility.reports.story.people import funnel_steps
+from impactibility.reports.story.whole import Options, assumptions, report_of, require_reportable
+from impactibility.reports.story.wording import had_outcome, outcome, ranking_name
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.presenting import ModelTexts
+
+_SITES = re.compile("practice|provider|hospital|site|district", re.IGNORECASE)
+_STANDARD = "This is the standard wording. It has not been reviewed for this dataset."
+_SETTINGS = {
+    "max_size": "Most conditions in a rule",
+    "min_share": "Smallest share of the cohort in a rule",
+    "min_confidence": "Lowest risk in a rule",
+    "share": "Share of the cohort that the list is made for",
+    "protocols": "Most subgroups",
+    "selection": "Predictors kept",
+}
+_METHODS = {
+    "published": "Association rules were mined from the conditions to the outcome. Each rule that "
+    "enough patients hold is a subgroup, ranked by the share of them who had the outcome. A "
+    "patient takes the score of the best subgroup that they are in.",
+    "optimised": "An individual risk model was fitted first. A search then chose a short list of "
+    "subgroups, each of at most three clauses, to hold as much predicted risk as the places allow.",
+    "logistic": "A logistic regression was fitted by maximum likelihood, with Firth's penalty if "
+    "the data were separated. A missing number takes the mean and an indicator.",
+    "boosted": "Small decision trees were fitted in sequence by gradient boosting, each to the "
+    "errors of those before it.",
+    "imported": "An off-the-shelf score was supplied with the data. It was tested here as it is, "
+    "and not refitted.",
+    "prism": "PRISM is a published logistic model of emergency admission. The setting below says "
+    "whether its weights were used as published, recalibrated or refitted.",
+    "falls": "The variables of a published model of falls after discharge were refitted to this "
+    "cohort by logistic regression.",
+    "carried": "The model was fitted on other patients and carried over. The setting below says "
+    "whether it was recalibrated here.",
+}
+
+
+def documentation(analysis: Analysis, options: Options, texts: ModelTexts) -> Report:
+    require_reportable(analysis)
+    expected = analysis.expected
+    wrong = (
+        f"{text.percent(1 - expected.ppv)} of those enrolled have no event, and "
+        f"{text.percent(1 - expected.sensitivity)} of events are missed"
+    )
+    sections = [
+        _written("Need for the model", "Why risk is modelled", texts, "rationale"),
+        _sample(analysis),
+        _method(analysis),
+        variables(analysis),
+        performance.performance(analysis),
+        _written(
+            "Limitations", wrong, texts, "limitations", performance.misclassification(analysis)
+        ),
+        performance.adjustment(analysis, options.equity_by),
+        _written("Recalibration schedule", "When the model is checked", texts, "recalibration"),
+        assumptions(analysis),
+    ]
+    subtitle = f"A model of the outcome “{outcome(analysis)}” in {brief(analysis.dataset.name, 90)}"
+    return report_of(analysis, options, ranking_name(analysis), subtitle, sections, {})
+
+
+def _written(
+    topic: str, title: str, texts: ModelTexts, part: str, computed: list[str] | None = None
+) -> Section:
+    own = getattr(texts, part)
+    lines = filter(str.strip, (own or getattr(DEFAULT_TEXTS, part)).splitlines())
+    return Section(
+        topic, title, points=[*(computed or []), *lines], footnote="" if own else _STANDARD
+    )
+
+
+def _sample(analysis: Analysis) -> Section:
+    cohort = analysis.cohort
+    groups = (n for n in cohort.table.named("attribute") if cohort.table.frame[n].dtype.kind == "O")
+    sites = [
+        f"“{brief(cohort.labels[name])}” has {text.plural(cohort.column(name).nunique(), 'site')}."
+        for name in groups
+        if _SITES.search(name)
+    ]
+    return Section(
+        "Sample",
+        f"{text.plural(cohort.size, 'patient')}, of whom {text.count(cohort.event_count)} "
+        f"({text.percent(cohort.prevalence)}) {had_outcome(analysis)}",
+        funnel_steps(analysis),
+        points=[
+            "Every patient in the dataset who met the criteria below and whose outcome is known "
+            "was used, once.",
+            " ".join(sites) or "The data do not say how many sites the patients came from.",
+        ],
+        footnote=f"{disclosure.EXPLANATION} A step that excludes so few is joined to another.",
+    )
+
+
+def _method(analysis: Analysis) -> Section:
+    method = analysis.method
+    return Section(
+        "Method",
+        ranking_name(analysis),
+        _settings(method),
+        points=[
+            _METHODS.get(method.kind, f"{method.title} was fitted to the cohort."),
+            "To test it, the whole procedure was repeated on random samples of 75% of the patients "
+            "and scored on the other 25%, with the same share of events in each. Intervals allow "
+            "for the samples sharing patients. The model in use was then fitted on everyone.",
+            "Tied patients are ordered without regard to their outcome.",
+        ],
+    )
+
+
+def _settings(method: Method) -> Table | None:
+    plain = {n: v for n, v in method if n != "kind" and isinstance(v, str | int | float)}
+    listed = {n: f"{len(v)} set" for n, v in method if isinstance(v, tuple) and v}
+    rows = [(_SETTINGS.get(name, plain_name(name)), str(v)) for name, v in (plain | listed).items()]
+    return (
+        Table("Settings", "Settings", pd.DataFrame(rows, columns=["Setting", "Value"]))
+        if rows
+        else None
+    )
