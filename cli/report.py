@@ -71,9 +71,9 @@ def report(
     wanted = [(path, False) for path in out or ()]
     wanted += [(documentation, True)] if documentation else []
     exports.check_targets(wanted, sources=[file, template])
-    written = texts and parse_document(
-        texts.read_text("utf-8-sig", "replace"), ModelTexts, texts.name
-    )
+    written = None
+    if texts:
+        written = parse_document(texts.read_text("utf-8-sig", "replace"), ModelTexts, texts.name)
     costs = _given(
         currency=currency,
         cost_per_enrollee=cost_per_enrollee,

@@ -27,7 +27,9 @@ def what_if(view: View) -> list[Component]:
     every, jump = _frames(analysis), money.further(analysis.places)
     position = [frame.places for frame in every].index(analysis.places)
     now = every[position]
-    slider = dbc.Input(id="capacity-slider", type="range", min=0, max=len(every) - 1, step=1, value=position)
+    slider = dbc.Input(
+        id="capacity-slider", type="range", min=0, max=len(every) - 1, step=1, value=position
+    )
     figures = [
         _slides.figure(label, live(now, label), live(now, f"{label} change")) for label in _FIGURES
     ]
@@ -59,7 +61,7 @@ def _frames(analysis: Analysis) -> list[Frame]:
     step = int(next((each for each in steps if end / each <= _MOST_STOPS), jump))
     stops = np.unique([0, *range(places % step, end, step), end])
     rows = expected(stops, analysis.held_out, patients=cohort.size, events=cohort.event_count)
-    cases = impact.prospect(analysis).cases(stops, costs)
+    cases = impact.prospect(analysis)._cases(stops, costs)
     base, share = impact.business_case(analysis), analysis.expected.sensitivity
     made = []
     for row, case in zip(rows.to_dict("records"), cases, strict=True):
@@ -82,4 +84,6 @@ def _changes(case: BusinessCase, base: BusinessCase, reach: float) -> list[str]:
         (case.avoided.value - base.avoided.value, text.measure),
         (case.net_saving.value - base.net_saving.value, show),
     ]
-    return [f"{words(abs(gap))} {'more' if gap >= 0 else 'less'} than proposed" for gap, words in gaps]
+    return [
+        f"{words(abs(gap))} {'more' if gap >= 0 else 'less'} than proposed" for gap, words in gaps
+    ]

@@ -26,7 +26,11 @@ _FILES: dict[Kind, tuple[str, str, str]] = {
     "deck": ("Slide deck", "easel", "PowerPoint, with editable charts and speaker notes."),
     "briefing": ("Briefing", "file-earmark-text", "A two-page PDF to send round beforehand."),
     "workbook": ("Workbook", "table", "Excel, with the table behind every chart."),
-    "documentation": ("Model documentation", "journal-check", "A PDF for whoever must sign it off."),
+    "documentation": (
+        "Model documentation",
+        "journal-check",
+        "A PDF for whoever must sign it off.",
+    ),
 }
 
 
@@ -55,7 +59,7 @@ def render(view: View) -> list[Any]:
 def _placeholders(view: View) -> Component | None:
     if not view.scenario.costs.placeholders:
         return None
-    mend = dcc.Link("Enter your own figures", href=view.link("/business-case"))
+    mend = dcc.Link("Enter your own figures", href=view.link("/business"))
     words = "Some costs or effects are still placeholders, and the files will say so. "
     return blocks.notice([words, mend, "."], "warning")
 
@@ -67,12 +71,16 @@ def _offer(title: str, symbol: str, words: str, action: Component) -> Component:
 
 def _show_offer(view: View) -> Component:
     start = blocks.link_button("Start presenting", link(view, SHOW), primary=True)
-    return _offer("Presentation mode", "projector", "On screen, with a live capacity slider.", start)
+    return _offer(
+        "Presentation mode", "projector", "On screen, with a live capacity slider.", start
+    )
 
 
 def _file_offer(kind: Kind) -> Component:
     label = ["Download", html.Span(f" {kind}", className="visually-hidden"), f" {SUFFIXES[kind]}"]
-    return _offer(*_FILES[kind], blocks.button(html.Span(label), {"report": kind}, symbol="download"))
+    return _offer(
+        *_FILES[kind], blocks.button(html.Span(label), {"report": kind}, symbol="download")
+    )
 
 
 def _storyline(report: Report) -> Component:
@@ -90,7 +98,9 @@ def _settings(view: View, options: Options) -> Component:
     named = [
         f"The files call this scenario “{options.name}”."
         if options.name
-        else html.Span(["To give it a name, ", dcc.Link("save it", href=view.link("/scenarios")), "."])
+        else html.Span(
+            ["To give it a name, ", dcc.Link("save it", href=view.link("/scenarios")), "."]
+        )
     ]
     return blocks.card(
         "This scenario",
@@ -98,7 +108,10 @@ def _settings(view: View, options: Options) -> Component:
             controls.number("Places", "capacity", view.analysis.places, template="{}"),
             controls.number("Held back", "?holdback", options.holdback, percent=True),
             controls.choice(
-                "Check equity by", "?by", options.equity_by, [(None, "Several attributes"), *attributes]
+                "Check equity by",
+                "?by",
+                options.equity_by,
+                [(None, "Several attributes"), *attributes],
             ),
         ),
         blocks.note(named),
@@ -109,7 +122,7 @@ def _template(view: View) -> Component:
     if _own_template(view):
         state = "Decks use your organisation's template."
     else:
-        state = "Decks use the built-in design. A .pptx or .potx gives them your fonts, colours and logo."
+        state = "Decks use the built-in design, until a .pptx or .potx gives them your own."
     if not view.may(Role.ANALYST, signed_in=True):
         return blocks.card("Template", blocks.note(f"{state} A signed-in analyst can change this."))
     look = {"className": "btn btn-outline-primary", "data-template": _TEMPLATE_ROUTE}
@@ -134,8 +147,12 @@ def _texts(view: View) -> Component | None:
 
     def box(part: str) -> Component:
         words = getattr(own, part) or getattr(DEFAULT_TEXTS, part)
-        entry = dbc.Textarea(id=f"text-{part}", value=words, rows=8, maxlength=presenting.LONGEST_TEXT)
-        return html.Label([html.Span(LABELS[part], className="field-label"), entry], className="field")
+        entry = dbc.Textarea(
+            id=f"text-{part}", value=words, rows=8, maxlength=presenting.LONGEST_TEXT
+        )
+        return html.Label(
+            [html.Span(LABELS[part], className="field-label"), entry], className="field"
+        )
 
     return blocks.card(
         "Written parts of the model documentation",
@@ -169,7 +186,9 @@ def register(site: Site) -> None:
         role=Role.ANALYST,
     )
     def save_texts(view: View, _clicks: int, *written: str | None) -> None:
-        texts = ModelTexts.model_validate({p: w or "" for p, w in zip(LABELS, written, strict=True)})
+        texts = ModelTexts.model_validate(
+            {p: w or "" for p, w in zip(LABELS, written, strict=True)}
+        )
         # Wording that was left alone is still marked as standard in the document.
         same = {part: "" for part in LABELS if getattr(texts, part) == getattr(DEFAULT_TEXTS, part)}
         presenting.save_model_texts(view.workspace, view.dataset.id, texts.changed(**same))

@@ -58,8 +58,8 @@ def _add_sheet(book: Any, name: str, content: Sheet) -> None:
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     for number, line in enumerate(content.above):
-        look = {"italic": True} if number else {"bold": True, "font_size": 13}
-        sheet.write_string(number, 0, line, book.add_format(look))
+        style = {"italic": True} if number else {"bold": True, "font_size": 13}
+        sheet.write_string(number, 0, line, book.add_format(style))
     top = len(content.above) + 1 if content.above else 0
     sheet.freeze_panes(top + 1, 0)
     for index, column in enumerate(table.columns):
