@@ -12,6 +12,7 @@ _HOMES = {
     "providers": "provider_api",
     "effectiveness": "provider_api",
     "efficiency": "provider_api",
+    "report": "reports.exports",
     "load_patients": "records.patients",
     "InputError": "analytics.errors",
 }

@@ -42,6 +42,10 @@ CapacityOption = Annotated[
     str, typer.Option(help="Places (300), a share (20%) or a target (sensitivity:50%).")
 ]
 MethodOption = Annotated[str, typer.Option(help="published, optimised, logistic or boosted.")]
+SettingOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", help="A setting of the method, such as max_size=2. Repeatable."),
+]
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(
@@ -58,6 +62,10 @@ def split_list(text: str | None) -> tuple[str, ...] | None:
 def reading(id_column: str, event: str | None, keep: Keep | None) -> dict[str, Any]:
     """The options for reading FILE, as `load_patients` takes them."""
     return {"id": id_column, "event": split_list(event), "keep": keep and keep.value}
+
+
+def method_with(kind: str, settings: list[str] | None) -> dict[str, str]:
+    return {**dict(each.partition("=")[::2] for each in settings or ()), "kind": kind}
 
 
 def say(message: str) -> None:

@@ -18,6 +18,8 @@ from impactibility.cli._common import (
     MethodOption,
     OutcomeOption,
     PredictorsOption,
+    SettingOption,
+    method_with,
     print_table,
     reading,
     split_list,
@@ -79,10 +81,7 @@ def select(
     apply: Annotated[
         Path | None, typer.Option(help="Enrol from this table, which needs no outcome.")
     ] = None,
-    setting: Annotated[
-        list[str] | None,
-        typer.Option("--set", help="A setting of the method, such as max_size=2. Repeatable."),
-    ] = None,
+    setting: SettingOption = None,
     seed: Annotated[int, typer.Option(help="The seed of the lottery that settles ties.")] = 0,
     id_column: IdOption = "patient_id",
     event: EventOption = None,
@@ -94,7 +93,7 @@ def select(
         file,
         outcome=outcome,
         capacity=capacity,
-        method={**dict(each.partition("=")[::2] for each in setting or ()), "kind": method},
+        method=method_with(method, setting),
         conditions=split_list(conditions),
         predictors=split_list(predictors),
         apply=apply,
