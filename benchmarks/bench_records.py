@@ -1,6 +1,6 @@
 """From routine records to a cohort, and the Charlson index.
 
-The records are the simulator's, as Parquet, with about 50 event rows a person. Each time is that
+The records are the simulator's, as Parquet, with about 46 event rows a person. Each time is that
 of a whole fresh process, from `impactibility cohort` starting to its file being written. The pandas
 version (`records_in_pandas.py`) builds most of the same columns, which must agree on every patient.
 
@@ -27,7 +27,7 @@ from impactibility.records.comorbidity import charlson_scores
 from impactibility.records.layout import DATED
 from impactibility.records.simulate import simulate
 
-PEOPLE, DIAGNOSES = 1_000_000, 10_000_000
+PEOPLE, DIAGNOSES = 1_100_000, 10_000_000
 COMORBIDIPY = """
 import sys, time, polars, comorbidipy
 rows, times = polars.read_parquet(sys.argv[1], columns=["patient_id", "code"]), []

@@ -43,7 +43,10 @@ class Batch:
 
     def column(self, name: str) -> pd.Series:
         if name not in self._columns:
-            self._columns[name] = as_series(pa.chunked_array([self.rows.column(name)]), name)
+            values = self.rows.column(name)
+            if pa.types.is_string(values.type):
+                values = values.dictionary_encode()
+            self._columns[name] = as_series(pa.chunked_array([values]), name)
         return self._columns[name]
 
     def kept(self, where: Mapping[str, tuple[str, ...]]) -> Mask:
@@ -109,9 +112,9 @@ class Batch:
         else:
             # Never a coding guessed from one batch: 2 means "no" in some files, "yes" in others.
             values = cells.yes_no(raw, WORDS, strict=False)
-        if raw.dtype.kind != "O":
+        if raw.dtype.kind != "O" or not (lost := values.isna() & raw.notna()).any():
             return Reading(values, _NOTHING)
-        unread = cells.text(raw[values.isna() & raw.notna()]).dropna()
+        unread = cells.text(raw[lost]).dropna()
         return Reading(
             values,
             unread[~cells.blank_dates(unread)] if kind == "date" else unread,

@@ -19,6 +19,7 @@ from impactibility.records.extracts.recognition import SourceFile
 from impactibility.records.files import TableFile
 from impactibility.records.layout import TABLES
 
+BATCH_CELLS = 3_000_000
 _TYPES = {"text": pa.string(), "date": pa.date32(), "number": pa.float64(), "flag": pa.bool_()}
 _ORIGIN = {"file": pa.int32(), "row": pa.int64()}
 SCHEMAS = {
@@ -84,8 +85,20 @@ def _batches(file: SourceFile, lookups: Lookups, options: ImportOptions) -> Iter
                 ) from None
             return cells.dates(values, day_first=evident_order(), strict=False)
 
-    for rows in file.table.batches(columns):
+    for rows in _enlarged(file.table.batches(columns)):
         yield Batch(rows, file.name, lookups, read_dates)
+
+
+def _enlarged(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Each distinct date or code is read once a batch, so larger batches are quicker."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        held.append(batch)
+        if sum(map(len, held)) * batch.num_columns >= BATCH_CELLS:
+            yield pa.concat_batches(held)
+            held = []
+    if held:
+        yield pa.concat_batches(held)
 
 
 def _evident_order(table: TableFile, columns: Sequence[str]) -> bool | None:
