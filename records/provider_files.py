@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from impactibility.records.headers import name_key
 from impactibility.records.proposal import propose
 from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
-Source = Path | str | pd.DataFrame
+Source: TypeAlias = Path | str | pd.DataFrame
 Kind = Literal["questionnaires", "visits", "eligibility"]
 
 # Each column's other names, as patterns on `name_key`. Its own name is tried first.

@@ -31,7 +31,19 @@ def load_comparison(
     for name in comparison.adjust:
         if name in table.frame and table.frame[name].dtype.kind == "O":
             refuse_stray_text(raw.column(name))
-    return table
+    return replace(table, notes=_notes(table, comparison))
+
+
+def _notes(table: ImportedTable, comparison: Comparison) -> tuple[str, ...]:
+    """Every column here was asked for, so none is left out for looking like follow-up."""
+    later = [name for name in comparison.adjust if name in table.named("follow_up", "outcome")]
+    return (
+        *(note for note in table.notes if "used to predict" not in note),
+        *(
+            f"'{name}' looks like follow-up. Adjusting for it can hide real differences."
+            for name in later
+        ),
+    )
 
 
 def _read(source: Source, named: list[str], id_column: str) -> RawTable:

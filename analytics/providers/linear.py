@@ -4,12 +4,14 @@ import numpy as np
 
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.providers.mixed import Fit, Grouped
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats
 
 # Ratios of the variance between providers to that within them, searched before refining.
 _RATIOS = np.r_[0, np.geomspace(1e-6, 1e8, 15)]
 
 
+@one_thread()
 def fit_linear(rows: Grouped, outcome: Floats) -> Fit:
     """The fit of lme4's `lmer(outcome ~ case mix + (1 | provider))`."""
     sums = _Sums(rows, outcome)

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import expit
 
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.models.regression import fit_logistic, invert
+from impactibility.analytics.models.regression import Separated, fit_logistic, invert
 from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.mixed import Fit, Grouped
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
 MOST_STEPS = 200
@@ -15,6 +16,7 @@ _LARGEST_VARIANCE = 50.0
 _LOGISTIC_VARIANCE = np.pi**2 / 3
 
 
+@one_thread()
 def fit_hierarchical(rows: Grouped, events: Mask) -> Fit:
     """The fit of lme4's `glmer(events ~ case mix + (1 | provider), family = binomial)`.
 
@@ -24,13 +26,13 @@ def fit_hierarchical(rows: Grouped, events: Mask) -> Fit:
     if events.all() or not events.any():
         who = "Every" if events.any() else "No"
         raise NotEstimable(f"{who} patient had the outcome, so providers cannot differ on it.")
-    ordinary = fit_logistic(rows.design[:, 1:], events)
-    logits = rows.design @ ordinary.coefficients
-    if ordinary.separated.any() and logits[events].min() > logits[~events].max():
+    try:
+        ordinary = fit_logistic(rows.design[:, 1:], events)
+    except Separated:
         raise NotEstimable(
             "The case-mix columns give the outcome away for every patient, so nothing is left to "
             "compare. Leave out any that restates the outcome; with few events, adjust for fewer."
-        )
+        ) from None
     model = _Laplace(rows, events)
     weights, between = _maximise(model, ordinary.coefficients, np.r_[True, ~ordinary.separated])
     height = model.climb(weights, between)
@@ -103,7 +105,6 @@ class _Laplace:
 def _maximise(model: _Laplace, start: Floats, free: Mask) -> tuple[Floats, float]:
     """Search in steps of one standard error, where the likelihood is nearly a round hill."""
     from scipy.optimize import minimize
-    from threadpoolctl import threadpool_limits
 
     model.climb(start, 0.0)
     excess = 2 * model.slope(0.0)[-1] / (model.information**2).sum()
@@ -124,16 +125,14 @@ def _maximise(model: _Laplace, start: Floats, free: Mask) -> tuple[Floats, float
         height, slope = model.climb(weights, between), model.slope(between)
         return -height, -np.r_[slope[:-1][free] @ axes, slope[-1] * unit]
 
-    # numpy and scipy each have a pool of threads, which only wait on each other at this size.
-    with threadpool_limits(1, user_api="blas"):
-        found = minimize(
-            descent,
-            np.r_[np.zeros(len(axes)), guess / unit],
-            jac=True,
-            method="L-BFGS-B",
-            bounds=[(None, None)] * len(axes) + [(0, _LARGEST_VARIANCE / unit)],
-            options={"maxiter": MOST_STEPS, "gtol": 2e-4, "ftol": 0},
-        )
+    found = minimize(
+        descent,
+        np.r_[np.zeros(len(axes)), guess / unit],
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(None, None)] * len(axes) + [(0, _LARGEST_VARIANCE / unit)],
+        options={"maxiter": MOST_STEPS, "gtol": 2e-4, "ftol": 0},
+    )
     weights, between = place(found.x)
     _require_settled(between, found.jac)
     return weights, between

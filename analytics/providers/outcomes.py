@@ -61,8 +61,9 @@ def compare(cohort: Cohort, comparison: Comparison) -> Outcomes:
     codes, names = number_providers(cohort.column(provider))
     design, matrix = encode(cohort, adjust)
     rows = Grouped.of(codes, matrix)
-    yes_no = cohort.column(outcome).dtype.kind == "b"
-    values = cohort.column(outcome).to_numpy(bool if yes_no else float)
+    values = cohort.column(outcome).to_numpy(float)
+    if yes_no := ((values == 0) | (values == 1)).all():
+        values = values.astype(bool)
     fit = fit_hierarchical(rows, values) if yes_no else fit_linear(rows, values)
     table = pd.DataFrame({"provider": names, **_figures(fit, values)})
     judged = rows.sizes >= comparison.min_cases

@@ -178,3 +178,13 @@ def test_a_slip_among_numbers_is_refused_and_not_adjusted_for_as_categories():
     scores = pd.DataFrame(VISIT | {"score": 9, "Work Impairment": slipped})
     with pytest.raises(InputError, match="'about 50' in data row 60"):
         read_provider_file(scores, "questionnaires")
+
+
+def test_an_outcome_of_zeros_and_ones_is_yes_no_however_written_and_follow_up_is_named():
+    patients = pd.DataFrame({"site": list("AB") * 30, "y": ["0e0", "0e0", "1e0"] * 20})
+    patients["cost_next_year"] = [n % 7 for n in range(60)]
+    table = provider_api.providers(
+        patients, provider="site", outcome="y", adjust=["cost_next_year"]
+    )
+    assert table.funnel.tolist() == ["Within limits"] * 2
+    assert sum("'cost_next_year' looks like follow-up" in n for n in table.attrs["notes"]) == 1
