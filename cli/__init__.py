@@ -32,6 +32,7 @@ def build() -> typer.Typer:
 def main() -> None:
     # Most matrices here are small, and BLAS threads stall badly when another core is busy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         build()(args=sys.argv[1:] or ["serve"], prog_name="impactibility")
     except (InputError, OSError) as error:
