@@ -3,7 +3,7 @@
 Every method is fitted on 75% of a cohort and scored on the rest, over 20 splits whose seed was not
 used in development. Reach is the share of events among those enrolled, with ties at their expected
 value; gain is reach less the capacity. The individual model is the best of logistic regression,
-boosting and their mean. The tree is scikit-learn's, with 6 leaves of at least 50 patients. imodels
+boosting and their mean. The tree is scikit-learn's, with 6 leaves of at least 2% each. imodels
 gives a greedy rule list of 5 rules. pysubgroup gives 5 subgroups of up to 3 clauses by beam search
 with its binomial quality, each found among the patients that the earlier ones left; on the larger
 file it is run on the first 4 splits only, and compared on those. The stroke trial (death at six
@@ -145,7 +145,7 @@ def _listed(reach: dict[str, np.ndarray], column: int) -> str:
 
 
 def _tree(known: pd.DataFrame, events: np.ndarray, new: pd.DataFrame) -> np.ndarray:
-    tree = DecisionTreeClassifier(max_leaf_nodes=6, min_samples_leaf=50, random_state=0)
+    tree = DecisionTreeClassifier(max_leaf_nodes=6, min_samples_leaf=0.02, random_state=0)
     return tree.fit(known, events).predict_proba(new)[:, 1]
 
 

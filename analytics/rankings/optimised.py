@@ -5,7 +5,6 @@ from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import threadpool_limits
 
 from impactibility.analytics import bits
 from impactibility.analytics.clauses import Clause, Subgroup
@@ -18,6 +17,7 @@ from impactibility.analytics.optimiser.search import plans_around
 from impactibility.analytics.optimiser.teacher import predicted_risks
 from impactibility.analytics.optimiser.vocabulary import vocabulary
 from impactibility.analytics.rankings.base import Method, SubgroupList
+from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats
 
 MOST_PROTOCOLS = 12
@@ -61,8 +61,7 @@ class Optimised(Method):
                 "Unpin some, or allow more protocols."
             )
         clauses = self._vocabulary(cohort)
-        # The matrix products are many and small: threads gain nothing, and stall on a busy machine.
-        with threadpool_limits(1, user_api="blas"):
+        with one_thread():
             risks = predicted_risks(cohort, clauses)
             beam = self._beam(cohort, clauses, risks)
             plans = plans_around(beam, self.protocols - pinned, [n - pinned for n in counts])

@@ -1,0 +1,239 @@
+"""The measured effect, on the Did it work? page."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl
+
+import pandas as pd
+from dash import Input, html
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.effect import as_assumptions, conclusion, protect_effects
+from impactibility.analytics.rankings.benefit import ByBenefit
+from impactibility.components import blocks, controls, text
+from impactibility.components.blocks import Heading
+from impactibility.components.evaluation import effect_chart
+from impactibility.pages import _impact
+from impactibility.pages._desk import desk
+from impactibility.pages._grids import send_table
+from impactibility.pages._site import Site
+from impactibility.workspace import evaluation, impact
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.evaluation import Evaluation
+from impactibility.workspace.lottery import arms
+from impactibility.workspace.policies import Policies
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import View
+
+_REHEARSAL = "rehearsal"
+_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class _Result:
+    """`names` are the subgroups' by code. `scenario` is the one whose effect it can replace."""
+
+    evaluation: Evaluation
+    names: dict[str, str]
+    scenario: Scenario | None = None
+    doubt: str = ""
+
+
+def render(view: View) -> list[Any]:
+    sources = _sources(view)
+    source = _source(view, sources)
+    by_column = source is not None and source.startswith("column:")
+    cohort = view.analysis.cohort
+    groups = {name: cohort.labels[name] for name in impact.attributes(cohort)}
+    chooser = controls.controls(
+        controls.choice(
+            "Who was offered a place", "?arms", source, [(None, "Choose"), *sources.items()]
+        ),
+        controls.choice("Compare by", "?by", _by(view), [(None, "Subgroup"), *groups.items()])
+        if by_column
+        else None,
+        controls.switch("They were chosen by lottery", "?lottery", _by_lottery(view))
+        if by_column
+        else None,
+    )
+    if source is None:
+        return [blocks.answer("No comparison group has been chosen"), chooser, _nothing_yet(view)]
+    return _impact.around(
+        chooser,
+        lambda: _findings(view, _result(view, source)),
+        otherwise="No effect can be claimed",
+    )
+
+
+def _sources(view: View) -> dict[str, str]:
+    programmes = Policies(desk(view).database).all()
+    sources = {f"policy:{p.name}": f"Lottery of {p.name}" for p in programmes if p.holdback.share}
+    if view.exact:
+        table = view.analysis.table
+        named = table.named("condition", "attribute", "follow_up")
+        yes_no = (name for name in named if table.frame[name].dtype.kind == "b")
+        sources[_REHEARSAL] = "A rehearsal, in which nobody is treated"
+        sources |= {f"column:{name}": f"Column: {table.labels[name]}" for name in yes_no}
+    return sources
+
+
+def _source(view: View, sources: dict[str, str]) -> str | None:
+    return _impact.option(
+        view, "arms", sources, next((s for s in sources if s.startswith("policy:")), None)
+    )
+
+
+def _by(view: View) -> str | None:
+    return _impact.option(view, "by", impact.attributes(view.analysis.cohort), None)
+
+
+def _by_lottery(view: View) -> bool:
+    return view.options.get("lottery") == "True"
+
+
+def _result(view: View, source: str) -> _Result:
+    kind, _, name = source.partition(":")
+    analysis = view.analysis
+    if kind == "policy":
+        database = desk(view).database
+        policies = Policies(database)
+        programme = policies.named(name)
+        first, policy = (policies.version(programme, number).policy for number in (1, None))
+        found = evaluation.of_policy(arms(database, name), analysis, fitted_on=first.dataset)
+        names = dict(
+            zip(policy.targeting.grouping.codes(), policy.targeting.subgroup_names, strict=True)
+        )
+        planned = Scenario.from_query(dict(parse_qsl(policy.scenario)))
+        return _Result(found, names, planned)
+    if kind == _REHEARSAL:
+        found, doubt = evaluation.rehearsal(analysis, impact.USUAL_HOLDBACK), "A rehearsal"
+    else:
+        analysis = evaluation.without(analysis, name)
+        found = evaluation.of_column(analysis, name, _by(view))
+        doubt = "" if _by_lottery(view) else "Not a lottery"
+    listed = analysis.subgroups_if_any
+    names = dict(zip(listed.codes(), listed.names(analysis.cohort), strict=True)) if listed else {}
+    return _Result(found, names, None if doubt or _by(view) else analysis.scenario, doubt)
+
+
+def _findings(view: View, result: _Result) -> list[Any]:
+    table = result.evaluation.table if view.exact else protect_effects(result.evaluation.table)
+    named = table.assign(name=["Everyone", *(result.names.get(g, g) for g in table.group[1:])])
+    notes = result.evaluation.notes if view.exact else [disclosure.EXPLANATION]
+    some = f" The first {_SHOWN} groups are shown." if len(table) > _SHOWN + 1 else ""
+    return [
+        _answer(table, result.doubt),
+        *(blocks.notice(note) for note in notes),
+        _figures(table.iloc[0]),
+        blocks.card(
+            "The effect in each subgroup",
+            effect_chart(named.head(_SHOWN + 1)),
+            reading="Small subgroups swing widely by chance, so each is drawn towards the rest "
+            "(shrinkage). Lines are 95% intervals.",
+        ),
+        blocks.card(
+            "Subgroups by expected benefit",
+            _table(view, named.head(_SHOWN + 1)),
+            blocks.attempt(lambda: _next_steps(view, table, result.scenario)),
+            reading=f"Benefit is a subgroup's risk times its shrunk effect.{some}",
+            actions=[
+                blocks.button(kind, f"effect-{end}", symbol="download")
+                for kind, end in (("CSV", "csv"), ("Excel", "xlsx"))
+            ],
+        ),
+    ]
+
+
+def _answer(table: pd.DataFrame, doubt: str) -> Component:
+    overall = table.iloc[0]
+    if not doubt:
+        basis = "Everyone counts in the group that they were drawn into (intention to treat)."
+        return blocks.answer(conclusion(table).removesuffix("."), basis)
+    rates = " against ".join(map(text.exact_percent, overall[["treated_risk", "comparison_risk"]]))
+    why = evaluation.NOT_RANDOM
+    if doubt == "A rehearsal":
+        why = "This scenario's patients are split by lottery. Nobody is treated: any gap is chance."
+    return blocks.answer(f"{doubt}, so no effect is claimed: {rates} were admitted", why)
+
+
+def _points(share: float) -> str:
+    return text.number(100 * share, 1)
+
+
+def _figures(overall: pd.Series) -> Component:
+    def arm(label: str, name: str) -> Component:
+        counted = f"{text.count(overall[f'{name}_events'])} of {text.count(overall[name])} admitted"
+        return blocks.stat(label, text.exact_percent(overall[f"{name}_risk"]), counted)
+
+    return blocks.stats(
+        arm("Offered a place", "treated"),
+        arm("Comparison group", "comparison"),
+        blocks.stat(
+            "Risk difference",
+            f"{_points(overall.risk_difference)} points",
+            f"95% interval {text.span(overall.low, overall.high, _points)}",
+        ),
+        blocks.stat(
+            "Admissions prevented",
+            text.percent(overall.effect),
+            f"95% interval {text.span(overall.effect_low, overall.effect_high, text.percent)}",
+        ),
+    )
+
+
+def _table(view: View, table: pd.DataFrame) -> Component:
+    spans = [text.span(*ends, _points) for ends in zip(table.low, table.high, strict=True)]
+    headings = [
+        Heading("name", "Subgroup"),
+        Heading("treated", "Offered", text.count),
+        Heading("comparison", "Comparison", text.count),
+        Heading("risk_difference", "Risk difference (points)", _points),
+        Heading("interval", "95% interval", str),
+        Heading("shrunk_effect", "Prevented (shrunk)", text.percent),
+        Heading("benefit", "Avoided per 100 places", _points),
+    ]
+    blank = text.NOTHING if view.exact else disclosure.HIDDEN
+    return blocks.table(table.assign(interval=spans), headings, label="Effects", blank=blank)
+
+
+def _next_steps(view: View, table: pd.DataFrame, scenario: Scenario | None) -> Component | None:
+    if scenario is None:
+        return None
+    costs = as_assumptions(table.head(_SHOWN + 1), scenario.costs)
+    measured = scenario.changed(costs=costs)
+    steps = [
+        blocks.link_button(
+            "Use in the business case", view.link("/business", measured), primary=True
+        )
+    ]
+    if view.exact and scenario.method.by_subgroup:
+        base = scenario.method.base if isinstance(scenario.method, ByBenefit) else scenario.method
+        method = ByBenefit(base=base, effects=costs.subgroup_effects, otherwise=costs.effect)
+        ranked = view.link("/business", measured.changed(method=method))
+        steps.append(blocks.link_button("Enrol in order of benefit", ranked))
+    return html.Div(steps, className="actions")
+
+
+def _nothing_yet(view: View) -> Component:
+    rehearse = blocks.link_button(
+        "See a rehearsal", view.link("/evaluation", show="effect", arms=_REHEARSAL)
+    )
+    return blocks.empty(
+        "An effect needs patients who were not offered a place",
+        "Once a policy with a lottery has run, import the later data, select that dataset and come "
+        "back here. If you drew the lottery elsewhere, choose the column that records it.",
+        rehearse if view.exact else None,
+        blocks.link_button("We have no comparison group", view.link("/evaluation", show="rebound")),
+        symbol="people",
+    )
+
+
+def register(site: Site) -> None:
+    @site.callback(
+        Input("effect-csv", "n_clicks"), Input("effect-xlsx", "n_clicks"), role=Role.VIEWER
+    )
+    def export(view: View, _csv: int, _xlsx: int) -> None:
+        if source := _source(view, _sources(view)):
+            table = protect_effects(_result(view, source).evaluation.table)
+            send_table("effect", table, synthetic=view.dataset.synthetic)

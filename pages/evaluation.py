@@ -1,0 +1,160 @@
+"""Did it work? Planning the comparison, reading its result, and what to say without one."""
+
+from typing import Any
+
+from dash import dcc
+from dash.development.base_component import Component
+
+from impactibility.analytics import disclosure
+from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.rebound import earlier_use, like_for_like
+from impactibility.components import blocks, controls, text
+from impactibility.components.evaluation import power_chart, rebound_chart
+from impactibility.components.impact import chance_of_showing, size_advice
+from impactibility.pages import _effect, _impact, _shared
+from impactibility.pages._site import Page, Site
+from impactibility.workspace import impact
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.view import View
+
+_HOLDBACKS = {share: text.percent(share) for share in (0.1, 0.2, 0.25, 0.33, 0.4, 0.5)}
+
+
+def render(view: View) -> list[Any]:
+    """Each part gives its answer, its controls and then its findings."""
+    parts = {
+        "plan": ("Before: plan a comparison", _plan),
+        "effect": ("After: the effect", _effect.render),
+        "rebound": ("Without a comparison group", _rebound),
+    }
+    label, part = parts.get(view.options.get("show", ""), parts["plan"])
+    links = {name: view.link("/evaluation", show=key) for key, (name, _) in parts.items()}
+    answer, *rest = part(view)
+    return [answer, blocks.tabs(links, label), *rest]
+
+
+def _plan(view: View) -> list[Any]:
+    asked = view.options.get("holdback")
+    share = next((each for each in _HOLDBACKS if str(each) == asked), impact.USUAL_HOLDBACK)
+    costs = view.scenario.costs
+    chooser = controls.controls(
+        _impact.places_box(view),
+        controls.choice("Share held back", "?holdback", share, _HOLDBACKS),
+        controls.number(
+            "Effect", "costs.effect", costs.effect, percent=True, disabled=costs.measured
+        ),
+        controls.number("Uptake", "costs.uptake", costs.uptake, percent=True),
+    )
+    return _impact.around(chooser, lambda: _power(view, share), otherwise="No plan can be made")
+
+
+def _power(view: View, share: float) -> list[Any]:
+    trial, costs = impact.trial(view.analysis, share), view.scenario.costs
+    smallest = (trial.detectable() or 2) / costs.exposure
+    draw = blocks.link_button(
+        "Freeze a policy with this lottery", view.link("/policies", holdback=share), primary=True
+    )
+    return [
+        blocks.answer(chance_of_showing(trial, costs), size_advice(trial, costs)),
+        blocks.stats(
+            blocks.stat("Offered a place", text.count(trial.offered)),
+            blocks.stat("Held back", text.count(trial.held_back), "They get usual care"),
+            blocks.stat(
+                "Risk with no programme", text.percent(trial.risk), "Expected, in both groups"
+            ),
+            blocks.stat(
+                "Smallest effect to count on",
+                text.percent(smallest) if smallest <= 1 else "Over 100%",
+                "Shown 4 times in 5",
+            ),
+        ),
+        blocks.side_by_side(
+            blocks.card(
+                "The chance of a clear result",
+                power_chart(trial, effect=costs.effect, exposure=costs.exposure),
+                reading="For a two-sided test at 5%. Patients who decline still count as offered, "
+                "so low uptake makes an effect harder to show.",
+            ),
+            blocks.card(
+                "How the lottery works",
+                *map(blocks.note, _LOTTERY),
+                blocks.side_by_side(draw) if view.exact else None,
+            ),
+            wide_first=True,
+        ),
+    ]
+
+
+_LOTTERY = (
+    "No place goes empty. As each patient's turn comes, a lottery either offers them a place or "
+    "holds them back, until the places are full.",
+    "The draw is recorded with the policy. A patient who is held back stays off every worklist, "
+    "through refreshes and new versions, until the lottery is ended.",
+    "Agree the plan with your governance or ethics lead first.",
+)
+
+
+def _rebound(asked: View) -> list[Any]:
+    view = _impact.at_approved_cut_off(asked)
+    cohort, labels = view.analysis.cohort, view.analysis.cohort.labels
+    likely = earlier_use(cohort)
+    earlier = {name: labels[name] for name in (*likely, *(cohort.predictors if view.exact else ()))}
+    before = _impact.option(view, "before", earlier, next(iter(likely), None))
+    later = {name: labels[name] for name in cohort.table.named("outcome")}
+    after = _impact.option(
+        view, "after", later if view.exact else {}, like_for_like(cohort, before or "")
+    )
+    chooser = controls.controls(
+        controls.choice(
+            "Admissions before", "?before", before, [(None, "Choose a column"), *earlier.items()]
+        ),
+        controls.choice("The same kind, after", "?after", after, later, disabled=not view.exact),
+        _shared.ranking_choice(asked),
+    )
+    answer, *rest = _impact.around(chooser, lambda: _fall(view, before, after), otherwise=_NO_CLAIM)
+    return [answer, *rest, _impact.cut_off_notice(asked, view)]
+
+
+_BAD_YEAR = "Patients picked in a bad year tend to have a better one next."
+_NOT_HERE = " That does not show here, as is usual when a ranking pays little heed to admissions."
+_NO_CLAIM = "Without a comparison group, no effect can be claimed"
+
+
+def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
+    if before is None or after is None:
+        raise NotEstimable(
+            "To show how far admissions fall by themselves, choose the column that counts them in "
+            "the period before the outcome."
+        )
+    table = impact.rebound(view.analysis, before, after, exact=view.exact)
+    if table.change.isna().any():
+        raise NotEstimable(disclosure.EXPLANATION)
+    selected = table.iloc[0]
+    change = f"from {text.percent(selected.before)} to {text.percent(selected.after)}"
+    moves = "falls" if selected.high < 0 else "rises" if selected.low > 0 else "barely moves,"
+    interval = text.span(100 * selected.low, 100 * selected.high, lambda n: text.number(n, 1))
+    plan = dcc.Link("Plan a comparison group", href=view.link("/evaluation"))
+    return [
+        blocks.answer(
+            f"With no programme at all, the share of selected patients admitted {moves} {change}",
+            [f"{_NO_CLAIM}: a change like this comes anyway. ", plan, "."],
+        ),
+        blocks.card(
+            "Regression to the mean",
+            rebound_chart(table),
+            blocks.note(
+                "This takes the dataset to be from a period with no programme. The two columns "
+                "must count the same kind of admission over the same length of time."
+            ),
+            reading=f"{_BAD_YEAR}{'' if selected.high < 0 else _NOT_HERE} For the "
+            f"{text.count(selected.patients)} selected, the change is "
+            f"{text.number(100 * selected.change, 1)} points (95% interval {interval}).",
+        ),
+    ]
+
+
+def register(site: Site) -> None:
+    _effect.register(site)
+
+
+PAGE = Page("/evaluation", "Did it work?", "Check", Role.VIEWER, render, order=30)

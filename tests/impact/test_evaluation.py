@@ -1,0 +1,141 @@
+"""From a file or a policy's lottery to the effect."""
+
+import json
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from casework_support import Team, patients
+
+import impactibility
+from impactibility.analytics.disclosure import is_small
+from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.workspace import evaluation, impact
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.lottery import arms
+from impactibility.workspace.scenario import Scenario
+
+from support import run, shared
+
+
+def trial(offered="yes", other="no"):
+    """Of 100 in each arm, 20 and 40 are admitted."""
+    return pd.DataFrame(
+        {
+            "patient_id": [f"P{number:03}" for number in range(200)],
+            "arm": [offered] * 100 + [other] * 100,
+            "Subgroup": ["CKD", "COPD"] * 100,
+            "admitted": [1.0] * 20 + [0] * 80 + [1] * 40 + [0] * 60,
+        }
+    )
+
+
+def effect(frame, **options):
+    return evaluation.effect(frame, outcome="admitted", treated="arm", **options)
+
+
+def test_the_command_matches_r_on_the_stroke_trial():
+    wanted = json.loads(shared("reference/r/values.json").read_text())["ist"]["aspirin"]
+    options = ["--outcome", "dead_or_dependent", "--treated", "aspirin", "--by", "male"]
+    done = run("effect", shared("reference/r/ist_flat.csv.gz"), *options, "--format", "csv")
+    table = pd.read_csv(StringIO(done.stdout))
+    assert (table.group[0], set(table.group[1:])) == ("all", {"No", "Yes"})
+    assert table.loc[0, ["risk_difference", "low", "high"]].tolist() == pytest.approx(
+        [wanted["risk_difference"], *wanted["ci"]], rel=1e-9
+    )
+    assert "no outcome: 81 offered a place and 69 in the comparison group" in done.stderr
+
+
+def test_the_rebound_command(tmp_path):
+    frame = trial().assign(admitted_before=[1] * 30 + [0] * 170).drop(columns="arm")
+    frame.to_csv(tmp_path / "year.csv", index=False)
+    options = ["--outcome", "admitted", "--before", "admitted_before", "--capacity", "30"]
+    done = run("rebound", tmp_path / "year.csv", *options, "--format", "json")
+    selected = json.loads(done.stdout)[0]
+    assert (selected["before"], selected["after"]) == (1, pytest.approx(20 / 30))
+    assert "It is no effect" in done.stderr
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), (1, 0), (True, False), ("Y", "n"), (1.0, 0.0)])
+def test_any_spelling_of_the_arms_gives_one_answer(words):
+    table = effect(trial(*words))
+    assert table.group.tolist() == ["all", "CKD", "COPD"]
+    assert table.risk_difference.tolist() == pytest.approx([-0.2] * 3)
+
+
+@pytest.mark.parametrize("words", [("Case management", "Usual care"), (2, 1)])
+def test_arms_that_could_be_either_way_round_must_be_named(words):
+    with pytest.raises(InputError, match="--offered"):
+        effect(trial(*words))
+    assert effect(trial(*words), offered=[str(words[0])]).risk_difference[0] == pytest.approx(-0.2)
+
+
+def test_missing_values_are_left_out_and_counted():
+    frame = trial()
+    frame.loc[90:99, "admitted"] = np.nan
+    frame.loc[195:, "arm"] = None
+    table = effect(frame)
+    assert table.risk_difference[0] == pytest.approx(20 / 90 - 40 / 95)
+    notes = " ".join(table.attrs["notes"])
+    assert "10 offered a place and 0 in" in notes
+    assert "no value in 'arm': 5" in notes
+
+
+@pytest.fixture
+def team(tmp_path):
+    team = Team(tmp_path)
+    team.freeze(frame=patients(400, outcome=True), holdback=0.4, capacity="300")
+    team.refresh(patients(400))
+    return team
+
+
+def evaluate(team, dataset):
+    workspace = team.workspace
+    analysis = Analysis.stored(workspace.datasets, workspace.cache, Scenario(dataset=dataset))
+    fitted_on = team.version().policy.dataset
+    return evaluation.of_policy(arms(team.database, "Heart"), analysis, fitted_on=fitted_on)
+
+
+def test_a_policys_lottery_is_joined_to_later_outcomes(team):
+    drawn = arms(team.database, "Heart").set_index("patient_id")
+    held = drawn.index[drawn.held_back]
+    assert not team.open_ids() & set(held)
+    later = patients(400, outcome=True).drop(index=held[:3])
+    later.loc[list(team.open_ids()), "admitted"] = 0
+    found = evaluate(team, team.workspace.datasets.add_table("Later", team.read(later)).id)
+    overall = found.table.iloc[0]
+    assert (overall.treated, overall.comparison, found.unknown) == (300, len(held) - 3, (0, 3))
+    assert overall.risk_difference == pytest.approx(-later.admitted[held[3:]].mean())
+    assert set(found.table.group) == {"all", "CKD", "COPD"}
+
+
+def test_outcomes_from_before_the_lottery_are_refused(team):
+    with pytest.raises(NotEstimable, match="before the lottery"):
+        evaluate(team, team.version().policy.dataset)
+
+
+def test_a_protected_cut_off_keeps_clear_of_the_capacity_pages_steps():
+    file = shared("reference/veneto/cohort.csv")
+    for places in (130, 342, 368, 500):
+        analysis = impactibility.analyse(file, outcome="preventable_admission", capacity=places)
+        shown = impact.shown_places(analysis, exact=False)
+        reached = analysis.cohort.events[analysis.queue[:shown]].sum()
+        assert not is_small(np.abs(analysis.observed_steps(exact=False).captured - reached)).any()
+        assert impact.shown_places(analysis, exact=True) == places
+
+
+def test_sharing_places_out_lowers_the_business_case():
+    frame = patients(100, outcome=True).reset_index()
+    frame["area"] = np.where(frame.CKD, "North", "South")
+    plain, shared_out = (
+        impactibility.analyse(
+            frame, outcome="admitted", capacity=90, settings={"allocation": {"by": by}}
+        )
+        for by in (None, "area")
+    )
+    kept = impact.cost_of_allocation(shared_out, exact=True).kept
+    assert kept == pytest.approx((30 * 0.6 + 60 * 0.3) / (90 * 0.6), abs=0.12)
+    assert impact.business_case(shared_out).avoided.value == pytest.approx(
+        kept * impact.business_case(plain).avoided.value, rel=0.01
+    )
