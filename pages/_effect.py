@@ -22,7 +22,7 @@ from impactibility.workspace import evaluation, impact
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.evaluation import Evaluation
 from impactibility.workspace.lottery import arms
-from impactibility.workspace.policies import Policies
+from impactibility.workspace.policies import Policies, Programme
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 
@@ -67,8 +67,7 @@ def render(view: View) -> list[Any]:
 
 
 def _sources(view: View) -> dict[str, str]:
-    programmes = Policies(desk(view).database).all()
-    sources = {f"policy:{p.name}": f"Lottery of {p.name}" for p in programmes if p.holdback.share}
+    sources = {f"policy:{each.name}": f"Lottery of {each.name}" for each in _lotteries(view)}
     if view.exact:
         table = view.analysis.table
         named = table.named("condition", "attribute", "follow_up")
@@ -79,9 +78,15 @@ def _sources(view: View) -> dict[str, str]:
 
 
 def _source(view: View, sources: dict[str, str]) -> str | None:
-    return _impact.option(
-        view, "arms", sources, next((s for s in sources if s.startswith("policy:")), None)
-    )
+    """By default, the lottery of the policy that the link came from, or else the newest."""
+    default = None
+    if lotteries := _lotteries(view):
+        default = f"policy:{desk(view).chosen(lotteries).name}"
+    return _impact.option(view, "arms", sources, default)
+
+
+def _lotteries(view: View) -> list[Programme]:
+    return [each for each in Policies(desk(view).database).all() if each.holdback.share]
 
 
 def _by(view: View) -> str | None:
