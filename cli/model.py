@@ -66,12 +66,14 @@ def fit(
     """Print a regression's odds ratios, or each predictor's importance to boosted trees."""
     from impactibility.analytics.models.base import RiskModel
     from impactibility.analytics.models.tables import summary_table
-    from impactibility.analytics.rankings.carried import original
+    from impactibility.analytics.rankings.carried import Recalibrated, original
     from impactibility.workspace.model_file import ModelFile
 
     model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
     if not isinstance(fitted := original(model.ranking), RiskModel):
         raise InputError(f"'{method}' has no weights to print. Choose from {_NAMES}, falls.")
+    if isinstance(model.ranking, Recalibrated):
+        say(model.ranking.describe())
     table = summary_table(fitted, model.method, model.cohort)
     if save:
         ModelFile.of(model.ranking, model.cohort).write(save)

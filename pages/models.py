@@ -13,7 +13,7 @@ from impactibility.analytics.models import tables
 from impactibility.analytics.models.base import RiskModel
 from impactibility.analytics.models.terms import DRIVERS
 from impactibility.analytics.rankings.boosted import Boosted
-from impactibility.analytics.rankings.carried import original
+from impactibility.analytics.rankings.carried import Recalibrated, original
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.blocks import Heading
@@ -141,6 +141,7 @@ def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
     return blocks.card(
         "Odds ratios",
         forest(charted.term.tolist(), {"": charted[["odds_ratio", "low", "high"]]}),
+        blocks.note(model.ranking.describe()) if isinstance(model.ranking, Recalibrated) else None,
         blocks.folded(f"All {len(rows)} terms, with standard errors and collinearity", table),
         reading=f"{which}, for yes against no or for one unit of a number, such as a year of age.",
     )

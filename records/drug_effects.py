@@ -81,8 +81,9 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
     A drug's burden is the sum, over `effects`, of the median frequency given for each.
     """
     rows = _sider(path) if path.is_dir() else _table(read_raw(path))
-    rows["effect"] = rows.effect.str.lower().str.split().str.join(" ")
-    counted = rows.effect.isin([effect.lower() for effect in effects or FALL_EFFECTS])
+    rows["effect"] = _plain(rows.effect)
+    rows["name"] = rows.name.groupby(_plain(rows.name)).transform("first")
+    counted = rows.effect.isin(_plain(pd.Series(effects or FALL_EFFECTS)))
     usable = rows[counted].dropna(subset="frequency")
     if usable.empty:
         raise InputError(
@@ -94,6 +95,7 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
     coded = coded.assign(code=coded.code.str.split(r"[|;]")).explode("code")
     coded = coded.assign(code=plain_code(coded.code), burden=coded.name.map(burden).fillna(0))
     # Salts and isomers of one drug can share a code. The higher burden stands.
+    shared = coded.groupby("code").name.nunique().gt(1).sum()
     coded = coded.sort_values(["code", "burden", "name"]).drop_duplicates("code", keep="last")
     if len(coded) > MOST_CODES:
         raise InputError(f"'{path.name}' has {len(coded):,} codes. The limit is {MOST_CODES:,}.")
@@ -103,6 +105,8 @@ def read_drug_effects(path: Path, *, effects: Sequence[str] | None = None) -> Dr
         notes.append(f"Effects not counted: {len(others):,}, such as {', '.join(others[:3])}.")
     if blank := counted.sum() - len(usable):
         notes.append(f"Rows with no frequency, which add nothing: {blank:,}.")
+    if shared:
+        notes.append(f"Codes given to several names, which take the highest burden: {shared:,}.")
     return DrugEffects(drugs, tuple(notes))
 
 
@@ -115,6 +119,12 @@ def holds_drug_effects(files: Sequence[Path]) -> bool:
     except InputError:
         return False
     return all(_columns(columns).values()) and not match_name("patient_id", columns)
+
+
+def _plain(words: pd.Series) -> pd.Series:
+    """Without differences of case, spacing or a stray stop."""
+    spaced = words.str.normalize("NFKC").str.lower().str.replace(r"[\s_-]+", " ", regex=True)
+    return spaced.str.strip(" .")
 
 
 def _columns(names: Collection[str]) -> dict[str, str | None]:

@@ -10,6 +10,7 @@ from impactibility.analytics.models.transfer import Transfer
 from impactibility.analytics.rankings.base import Ranking
 from impactibility.records.results import StudyTable
 from impactibility.records.study import Study
+from impactibility.records.variables import Span
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset, Datasets
@@ -49,7 +50,8 @@ class Elsewhere:
     def latest(cls, analysis: Analysis, datasets: Datasets) -> "Elsewhere":
         """The study's patients as the records end, whose outcomes are still to come."""
         study = study_of(datasets, analysis.dataset, analysis.scenario.study)
-        study = study.changed(index_date=None, scoring=True)
+        # A lag stands for the time that records take to arrive, and these have arrived.
+        study = study.changed(index_date=None, scoring=True, lag=Span())
         selection = analysis.scenario.selection.changed(outcome=None, predictors=())
         scenario = analysis.scenario.changed(selection=selection)
         return cls(analysis, _on_study(datasets, analysis.cache, scenario, study))

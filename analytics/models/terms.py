@@ -1,5 +1,7 @@
 """How one column of a cohort becomes numbers, the same way for any later patients."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -68,6 +70,10 @@ class Predictor(Value):
         except InputError:
             return False
 
+    def largest(self, cohort: Cohort) -> float:
+        """In the cohort's whole table."""
+        return float(self._convert(cohort.table.frame[cohort.table.find(self.column)])[0].max())
+
     def values(self, cohort: Cohort) -> list[np.ndarray]:
         """An array for each term."""
         known, unknown = self._read(cohort)
@@ -97,12 +103,17 @@ class Predictor(Value):
         """These patients' values in words, with what a column NAME_drivers says of them."""
         label = cohort.labels[cohort.table.find(self.column)]
         codes, found = pd.factorize(cohort.column(self.column).take(rows))
-        said = [_phrase(label, value) for value in found]
+        said = [_phrase(label, value) + self._aside(value) for value in found]
         phrases = np.array([*said, f"{label} not recorded"], dtype=object)[codes]
         if (drivers := self.column + DRIVERS) in cohort.labels:
             details = ", from " + cohort.column(drivers).take(rows).astype("str")
             phrases += details.fillna("").to_numpy(object)
         return phrases
+
+    def _aside(self, value: Any) -> str:
+        """A reader takes a number given as a reason to be a high one, unless told."""
+        is_number = pd.api.types.is_number(value) and not pd.api.types.is_bool(value)
+        return " (low)" if is_number and not self.levels and value < self.typical else ""
 
     def _term(self, term: Term, known: np.ndarray) -> np.ndarray:
         if term.levels:
@@ -127,10 +138,6 @@ class Predictor(Value):
         if self.levels:
             numbers = _level_numbers(values, self.levels)
             return numbers, numbers < 0
-        if values.dtype.kind == "O" and values.notna().any():
-            raise InputError(
-                f"The model needs numbers or yes/no in column '{self.column}', but it holds text."
-            )
         numbers = _numbers(values)
         unknown = ~np.isfinite(numbers)
         if unknown.any():
@@ -139,10 +146,17 @@ class Predictor(Value):
 
 
 def _numbers(values: pd.Series) -> np.ndarray:
-    """Dates count in years. Plain yes/no and whole numbers are not copied."""
+    """Dates count in years, and categories that are numerals as those numbers."""
     if values.dtype.kind == "M":
         values = (values - pd.Timestamp(0, tz=values.dt.tz)) / pd.Timedelta(days=365.25)
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind != "O":
+    if values.dtype.kind == "O":
+        try:
+            values = pd.to_numeric(values.astype(object))
+        except ValueError:
+            raise InputError(
+                f"The model needs numbers or yes/no in column '{values.name}', but it holds text."
+            ) from None
+    if isinstance(values.dtype, np.dtype):
         return values.to_numpy() if values.dtype.kind == "b" else values.to_numpy(float)
     return values.astype("Float64").to_numpy(float, na_value=np.nan)
 

@@ -31,6 +31,12 @@ class Recalibrated(Ranking):
     def cautions(self, cohort: Cohort) -> list[str]:
         return self.ranking.cautions(cohort)
 
+    def describe(self) -> str:
+        return (
+            f"The weights are the original model's. Recalibration multiplies their sum by "
+            f"{self.slope:.3f} and adds {self.intercept:.3f}."
+        )
+
     def reasons(self, cohort: Cohort) -> list[str]:
         return self.ranking.reasons(cohort)
 

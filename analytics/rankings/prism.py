@@ -121,15 +121,14 @@ def published_model(cohort: Cohort) -> LogisticModel:
 
 
 def _doubts(cohort: Cohort, lacking: list[str]) -> Iterator[str]:
-    table = cohort.table
-    values = {
-        name: table.frame[table.find(predictor.column)]
+    largest = {
+        name: predictor.largest(cohort)
         for name, (predictor, _) in VARIABLES.items()
         if name not in lacking and not predictor.levels
     }
-    if unseen := [name for name in values if not values[name].any()]:
+    if unseen := [name for name in largest if not largest[name]]:
         yield f"No patient has: {'; '.join(unseen)}. Check that your data would record them."
-    if "Polypharmacy" in values and values["Polypharmacy"].max() > _MEDICINES_IN_RANGE:
+    if largest.get("Polypharmacy", 0) > _MEDICINES_IN_RANGE:
         yield (
             f"Some patients have over {_MEDICINES_IN_RANGE} medicines, which the published weights "
             "score lower than none. Refit, or count medicines by ingredient."

@@ -1,7 +1,9 @@
 """The Models pages, on the demo's records and on a user's own."""
 
 import json
+import re
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -102,3 +104,15 @@ def test_a_viewer_is_kept_from_these_exact_counts(server, page):
     server.sign_in(page, Role.VIEWER)
     server.open(page, "/models/pyramid?dataset=demo")
     expect(page.locator("main")).to_contain_text("needs the analyst role")
+
+
+def test_a_long_fit_shows_progress_and_can_be_cancelled(server, page):
+    flags = np.random.default_rng(0).random((21, 90_000)) < 0.4
+    columns = {f"c{index}": flag for index, flag in enumerate(flags[1:])}
+    table = cohort_of({**columns, "outcome": flags[0]}).table
+    dataset = server.workspace.datasets.add_table("Large", table)
+    server.sign_in(page)
+    page.goto(f"{server.url}/models?dataset={dataset.id}&model=boosted")
+    expect(page.locator("#job-label")).to_contain_text(re.compile("boosted trees|held-out"))
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("h1")).to_contain_text("Cancelled")

@@ -50,6 +50,11 @@ def test_only_fall_effects_count_unless_others_are_named(tmp_path):
     assert read(tmp_path, text, effects=["Nausea"]).drugs["7"].burden == 0.5
 
 
+def test_a_name_typed_two_ways_is_one_drug(tmp_path):
+    text = "code,name,effect,frequency\nA,Onezepam,Vertigo,0.1\nA,ONEZEPAM.,Blurred  vision.,0.2\n"
+    assert read(tmp_path, text).drugs == {"A": Drug(name="Onezepam", burden=0.3)}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -99,3 +99,5 @@ def test_reasons_are_the_three_largest_rises_above_a_typical_patient():
         "COPD; Diabetes",
         NOTHING_STANDS_OUT,
     ]
+    younger = model.changed(coefficients=(-3, -0.04, 0, 0, 0))
+    assert younger.reasons(cohort)[1] == "Age: 70 (low)"

@@ -76,6 +76,12 @@ def test_a_variable_that_no_one_has_or_that_is_out_of_range_is_queried():
     assert "over 24 medicines" in many
 
 
+def test_a_count_that_was_read_as_a_category_still_counts():
+    plain, text = three_patients(), three_patients().astype({"OP_Referral_GP": str})
+    risks = [Prism(use="published").fit(c).risk(c).tolist() for c in map(cohort_of, (plain, text))]
+    assert risks[0] == risks[1]
+
+
 def test_prism_is_offered_only_with_its_variables():
     assert len(Prism.offered(cohort_of(three_patients()))) == 3
     assert Prism.offered(cohort_of(three_patients()[["age", "sex", "HF", "outcome"]])) == []
