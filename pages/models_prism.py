@@ -61,7 +61,7 @@ def render(view: View) -> list[Any]:
     pyramid = view.link("/models/pyramid", model=short_name(method))
     return [
         tabs,
-        blocks.attempt(lambda: _answer(model)),
+        _answer(model),
         controls.controls(
             controls.choice("Weights", "?model", short_name(method), options),
             _shared.comparator_choice(view.with_scenario(model.analysis.scenario)),
@@ -77,10 +77,14 @@ def render(view: View) -> list[Any]:
 
 
 def _answer(model: Assessed) -> Component:
-    auc, sample = model.figures().loc["c_statistic"], model.samples().iloc[-1]
+    try:
+        auc, sample = model.figures().loc["c_statistic"], model.samples().iloc[-1]
+        calibration = model.calibration().agreement.describe()
+    except InputError as error:
+        return blocks.answer("PRISM cannot be checked on these patients", str(error))
     return blocks.answer(
         f"{model.name}: an AUC of {text.number(auc.value)} on these patients",
-        f"{model.calibration().agreement.describe()} Tested on {text.count(sample.n)} held-out "
+        f"{calibration} Tested on {text.count(sample.n)} held-out "
         f"patients; the AUC's 95% interval is {text.span(auc.low, auc.high)}.",
     )
 

@@ -76,10 +76,10 @@ def _pair(view: View) -> Elsewhere:
 
 def _answer(analysis: Analysis, tiers: pd.DataFrame) -> Component:
     table = analysis.table
-    when = f"As at {in_words(table.index_date)}. " if isinstance(table, StudyTable) else ""
+    when = f"From {in_words(table.index_date)}. " if isinstance(table, StudyTable) else ""
     if "events" not in tiers:
         heading = f"{text.plural(tiers.n[:2].sum(), 'patient')} at very high or high risk"
-        return blocks.answer(heading, f"{when}Their outcomes are still to come.")
+        return blocks.answer(heading, f"{when}They are scored without any outcome.")
     return blocks.answer(
         f"The riskiest 5% of patients hold {text.percent(tiers.share[:2].sum())} of the events",
         f"{when}Observed in the cohort that the model was fitted on. For what to expect in new "

@@ -1,5 +1,6 @@
 """A ranking's predictions for patients it was not fitted on, by any of the usual splits."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from impactibility.analytics.tally import Tally
 from impactibility.analytics.values import Floats, Mask, Value
 
 Scheme = Literal["repeated", "70/30", "50/25/25", "time"]
+_PERIOD = re.compile(r"(.*[\W_])?(year|quarter|month|period|wave)([\W_].*)?", re.IGNORECASE)
 
 
 class Split(Value):
@@ -89,13 +91,14 @@ def random_parts(cohort: Cohort, cuts: Sequence[float], rng: np.random.Generator
 
 
 def time_columns(cohort: Cohort) -> list[str]:
-    """The attributes that could say when a patient entered, dates first."""
+    """The attributes that seem to say when a patient entered: dates, and numbers named so."""
     kinds = {name: cohort.table.frame[name].dtype.kind for name in cohort.table.named("attribute")}
-    return sorted((n for n in kinds if kinds[n] in "Miuf"), key=lambda n: kinds[n] != "M")
+    periods = [name for name in kinds if kinds[name] in "iuf" and _PERIOD.fullmatch(name)]
+    return [*(name for name in kinds if kinds[name] == "M"), *periods]
 
 
 def _by_time(cohort: Cohort, column: str | None) -> list[Cohort]:
-    if column is None or cohort.table.find(column) not in time_columns(cohort):
+    if column is None or cohort.column(column).dtype.kind not in "Miuf":
         raise InputError("A split by time needs a column of dates, or of numbers such as years.")
     when = cohort.column(column)
     if when.isna().any():

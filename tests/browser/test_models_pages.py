@@ -21,8 +21,9 @@ def figure(page, name):
 
 
 def test_a_model_is_fitted_assessed_and_used_like_any_ranking(server, page):
-    server.open(page, "/models")
+    server.open(page, "/models/pyramid")
     choose(page, "Model", "Logistic regression, few predictors (BIC)")
+    follow(page, "Fit")
     expect(page.locator("main")).to_contain_text("of 100 resamples")
     saved = downloaded(page, page.get_by_role("button", name="Download the model").click)
     assert json.loads(saved.read_text())["ranking"]["kind"] == "logistic"
@@ -56,7 +57,7 @@ def test_prism_runs_from_the_demo_to_a_campaign_list(server, page):
     follow(page, "Risk pyramid and care-gap campaigns")
     expect(page.locator("h1")).to_contain_text("The riskiest 5%")
     choose(page, "Patients", "The latest in the records")
-    expect(page.locator("main")).to_contain_text("outcomes are still to come")
+    expect(page.locator("main")).to_contain_text("scored without any outcome")
     high, heart_failure, untreated = (figure(page, f"step {n}") for n in (1, 2, 3))
     assert high > heart_failure > untreated > 0
     listed = pd.read_csv(downloaded(page, page.get_by_role("button", name="CSV").click))

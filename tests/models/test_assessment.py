@@ -12,7 +12,13 @@ from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.agreement import agreement, hosmer_lemeshow_for_size
 from impactibility.analytics.models.assessment import by_subgroup, parsimony, performance
 from impactibility.analytics.models.survival import by_quartile, kaplan_meier
-from impactibility.analytics.models.trial import Predictions, Split, cross_predict, samples
+from impactibility.analytics.models.trial import (
+    Predictions,
+    Split,
+    cross_predict,
+    samples,
+    time_columns,
+)
 from impactibility.analytics.models.usefulness import decision_curve, reclassification, top_cuts
 from impactibility.analytics.rankings import offered_methods
 from impactibility.analytics.rankings.boosted import Boosted
@@ -48,6 +54,7 @@ def test_random_samples_share_no_patient_and_have_one_event_rate(scheme, sizes):
 def test_a_split_by_time_tests_on_the_future_and_keeps_a_day_together():
     days = pd.date_range("2024-01-01", periods=10).repeat(10)[::-1]
     cohort = cohort_of({"outcome": [0, 1] * 50, "seen": days, "year": 2024, "gap": np.nan})
+    assert time_columns(cohort) == ["seen", "year"]
     earlier, later = samples(cohort, Split(scheme="time", column="seen")).values()
     assert (earlier.size, later.size) == (70, 30)
     assert earlier.column("seen").max() < later.column("seen").min()
