@@ -139,11 +139,11 @@ class Prospect:
         return cls(held_out, cohort.size, cohort.event_count, tuple(named), tuple(ends), kept)
 
     def case(self, places: int, assumptions: Assumptions) -> BusinessCase:
-        return self._cases([places], assumptions)[0]
+        return self.cases([places], assumptions)[0]
 
     def curve(self, assumptions: Assumptions) -> pd.DataFrame:
         """`places, avoided, net_saving, low, high, no_effect` from no places to one for all."""
-        cases = self._cases(np.unique((SHARES * self.patients).round()), assumptions)
+        cases = self.cases(np.unique((SHARES * self.patients).round()), assumptions)
         rows = [
             (case.places, case.avoided.value, *vars(case.net_saving).values(), -case.cost)
             for case in cases
@@ -151,7 +151,7 @@ class Prospect:
         columns = ["places", "avoided", "net_saving", "low", "high", "no_effect"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _cases(self, places: ArrayLike, assumptions: Assumptions) -> list[BusinessCase]:
+    def cases(self, places: ArrayLike, assumptions: Assumptions) -> list[BusinessCase]:
         table = expected(places, self.held_out, patients=self.patients, events=self.events)
         reached = table[["reached", "reached_low", "reached_high"]].to_numpy() * self.kept
         effects = self._mean_effect(table.places.to_numpy(), assumptions)
@@ -221,6 +221,7 @@ def verdict(case: BusinessCase) -> str:
     if not case.places:
         return "With no places, the programme costs nothing and avoids nothing."
     basis = "At the measured" if assumptions.measured else "At an assumed"
+    basis += " mean" * bool(assumptions.subgroup_effects)
     change = f"{'avoid' if avoided >= 0 else 'add'} about {abs(avoided):,.{abs(avoided) < 10:d}f}"
     return (
         f"{basis} effect of {case.effect:.0%}, {case.places:,} places would {change} admissions "

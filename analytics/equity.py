@@ -101,15 +101,18 @@ def protect_equity(table: pd.DataFrame) -> pd.DataFrame:
 
 def finding(table: pd.DataFrame, attribute: str) -> str:
     """The table in a sentence. It uses only what the table shows, so protect the table first."""
+
+    def named(row: int) -> str:
+        group = table.group[row]
+        return group if group.startswith(attribute) else f"{attribute} “{group}”"
+
     if (behind := table[table.gap < 0]).size:
         more = f" (one of {len(behind)})" if len(behind) > 1 else ""
         worst = behind.sensitivity.idxmin()
-        return (
-            f"{attribute} “{table.group[worst]}” is under-served{more}: {_against(table, worst)}."
-        )
+        return f"{named(worst)} is under-served{more}: {_against(table, worst)}."
     if (ahead := table[table.gap > 0]).size:
         best = ahead.sensitivity.idxmax()
-        return f"{attribute} “{table.group[best]}” is served best: {_against(table, best)}."
+        return f"{named(best)} is served best: {_against(table, best)}."
     compared = int((table.gap.notna() & (table.events >= FEWEST_EVENTS)).sum())
     if compared < 2:
         return f"{attribute}: there are too few admissions to compare the groups."

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
+from impactibility.analytics.disclosure import HIDDEN
 from impactibility.components import charts, theme
 
 
@@ -44,12 +45,15 @@ def measure_chart(table: pd.DataFrame, measure: str, title: str, *, fair: float)
         np.where(marked, theme.CONTRAST, theme.ACCENT).tolist(),
         x_range=(table[f"{measure}_low"], table[f"{measure}_high"]),
         hoverinfo="x",
+        cliponaxis=False,
     )
+    hidden = np.flatnonzero(table[measure].isna() & table.reached.isna()).tolist()
     return charts.graph(
         [dots],
         description=f"{title} in each group, with 95% intervals.",
         x=charts.axis(title, percent=measure != "calibration", rangemode="tozero", nticks=5),
         y=charts.categories(charts.shorten(name, 20) for name in table.group),
         height=80 + 30 * len(table),
+        annotations=[charts.label(0.5, row, HIDDEN, theme.MUTED, xref="paper") for row in hidden],
         shapes=[charts.rule(x=fair)] if np.isfinite(fair) else [],
     )

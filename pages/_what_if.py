@@ -61,7 +61,7 @@ def _frames(analysis: Analysis) -> list[Frame]:
     step = int(next((each for each in steps if end / each <= _MOST_STOPS), jump))
     stops = np.unique([0, *range(places % step, end, step), end])
     rows = expected(stops, analysis.held_out, patients=cohort.size, events=cohort.event_count)
-    cases = impact.prospect(analysis)._cases(stops, costs)
+    cases = impact.prospect(analysis).cases(stops, costs)
     base, share = impact.business_case(analysis), analysis.expected.sensitivity
     made = []
     for row, case in zip(rows.to_dict("records"), cases, strict=True):

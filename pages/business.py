@@ -116,8 +116,8 @@ def _figures(case: BusinessCase) -> Component:
 
 def _capacity(view: View, case: BusinessCase, curve: pd.DataFrame) -> Component:
     best, action = best_capacity(curve), None
-    if best.net_saving <= max(case.net_saving.value, 0):
-        reading = "No other number of places would save more."
+    if best.net_saving <= max(1.01 * case.net_saving.value, 0):
+        reading = "No other number of places would save noticeably more."
         if case.net_saving.value <= 0:
             reading = "No number of places would pay for itself on these assumptions."
     else:

@@ -127,8 +127,8 @@ def _measures(view: View, table: pd.DataFrame, shown: pd.DataFrame) -> Component
         blocks.card(
             "Calibration",
             calibration,
-            reading="Over 1, the group's risk is understated."
-            + " The published score overstates most risks." * published,
+            reading="Over 1, the group had more events than the ranking predicted."
+            + " This score runs high." * published,
         ),
     )
 
@@ -175,8 +175,12 @@ def _cost(view: View) -> Component:
 
     interval = f"95% interval {text.span(cost.loss.low, cost.loss.high, points)}"
     return blocks.stats(
-        blocks.stat("Reached by one queue", text.exact_percent(cost.unallocated), "Of all events"),
-        blocks.stat("Reached when shared out", text.exact_percent(cost.allocated), "Of all events"),
+        blocks.stat(
+            "Reached by one queue", text.exact_percent(cost.unallocated), "Of the events observed"
+        ),
+        blocks.stat(
+            "Reached when shared out", text.exact_percent(cost.allocated), "Of the events observed"
+        ),
         blocks.stat("Cost in sensitivity", f"{points(cost.loss.value)} points", interval),
         blocks.stat("Places moved", text.count(cost.moved), "To other patients"),
     )
@@ -191,8 +195,16 @@ def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     shows = {"sensitivity": text.percent, "ppv": text.percent, "calibration": text.number}
     texts = {
         f"{name}_text": [
-            text.NOTHING if pd.isna(value) else f"{show(value)} ({text.span(low, high, show)})"
-            for value, low, high in rows[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+            (disclosure.HIDDEN if hidden else text.NOTHING)
+            if pd.isna(value)
+            else f"{show(value)} ({text.span(low, high, show)})"
+            for value, low, high, hidden in zip(
+                rows[name],
+                rows[f"{name}_low"],
+                rows[f"{name}_high"],
+                rows.reached.isna(),
+                strict=True,
+            )
         ]
         for name, show in shows.items()
     }

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from impactibility.analytics import disclosure
@@ -41,15 +42,16 @@ def _findings(view: View) -> list[Any]:
     ours = view.analysis if view.scenario.method == method else view.analysis.using(method)
     rivals, warning = _rivals(view), findings.chance_warning(ours.held_out)
     published = rivals.get(_PUBLISHED)
+    lists = (
+        _list(view, ours, "Optimised subgroups"),
+        published and _list(view, published, _PUBLISHED),
+    )
     return [
         _answer(ours, published),
         blocks.notice(warning, "warning") if warning else None,
         blocks.notice(_PINNED) if method.pinned else None,
         _figures(ours, rivals),
-        blocks.side_by_side(
-            _list(view, ours, "Optimised subgroups"),
-            published and _list(view, published, _PUBLISHED),
-        ),
+        html.Div(blocks.side_by_side(*lists), className="two-lists"),
         _protocols(ours, rivals),
     ]
 
@@ -108,12 +110,13 @@ def _list(view: View, analysis: Analysis, title: str) -> Component:
             if view.exact
         ]
         name = [_shared.subgroup_name(analysis, first, band.name)]
+        places = text.count(fit) + f" of {text.count(band.patients)}" * (fit < band.patients)
         if fit or (is_ours and alone):
-            rows.append((name, findings.band_status(band, fit), band.events / band.patients, links))
+            rows.append((name, places, band.events / band.patients, links))
     headings = [
         Heading("name", "Subgroup"),
         Heading("places", "Places", str),
-        Heading("risk", "Observed risk", text.percent),
+        Heading("risk", "Risk", text.percent),
         *([Heading("links", "Change")] if view.exact else []),
     ]
     table = pd.DataFrame(rows, columns=["name", "places", "risk", "links"])
@@ -123,8 +126,8 @@ def _list(view: View, analysis: Analysis, title: str) -> Component:
         None
         if view.exact
         else blocks.note(f"{disclosure.EXPLANATION} Small subgroups are merged."),
-        reading="A patient counts in their first subgroup only."
-        + " Risks observed where the search looked run high." * is_ours,
+        reading="A patient counts in their first subgroup only. Risks are as observed here"
+        + (", where they were picked for being high." if is_ours else "."),
     )
 
 
@@ -140,7 +143,7 @@ def _protocols(ours: Analysis, rivals: dict[str, Analysis]) -> Component:
         reading = "No number of protocols clearly beats chance."
     else:
         enough = curve.protocols[(gains >= 0.9 * gains.max()).idxmax()]
-        reading = f"With {text.plural(enough, 'protocol')}, nine tenths of the best gain is had."
+        reading = f"Nine tenths of the best gain needs {text.plural(enough, 'protocol')}."
     return blocks.card(
         "What each further protocol adds",
         protocol_chart(curve, chosen=method.protocols, marks={"Lottery": method.share, **marks}),

@@ -50,11 +50,11 @@ class Beam:
         the parts of `near`, so that every change to one of its clauses is tried.
         """
         ladder, found = self.ladder, {}
-        held, surplus = ladder.held & left, np.maximum(ladder.worth - price, 0)
+        held, weights = ladder.held & left, ladder.weights(np.maximum(ladder.worth - price, 0))
         stems: list[Rule] = [()]
         for depth in range(MOST_CLAUSES):
             sets, costs = map(np.array, zip(*map(self._stem, stems), strict=True))
-            size, worth, most = ladder.weigh(sets[:, None] & held, surplus)
+            size, worth, most = ladder.weigh(sets[:, None] & held, weights)
             costs[size * ladder.places < FEWEST_PATIENTS - 0.5] = np.inf
             found.update(_top(score(size, worth) - costs, stems, 3))
             if depth + 1 < MOST_CLAUSES:

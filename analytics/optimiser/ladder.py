@@ -5,7 +5,7 @@ band counts for its mean risk, so a set's expected events are its popcounts time
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,7 @@ class Ladder:
     size: Floats
     worth: Floats
     places: int
+    _matched: dict[tuple[int, ...], Bits] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(
@@ -53,15 +54,26 @@ class Ladder:
         worth = np.add.reduceat(excess, edges[:-1]) / patients.ravel() / best
         return cls(held & everyone, everyone, (patients / sampled).ravel() / places, worth, places)
 
-    def matching(self, rule: Sequence[int]) -> Bits:
+    def matching(self, rule: tuple[int, ...]) -> Bits:
         """The patients for whom the clauses with these numbers all hold."""
-        return np.bitwise_and.reduce(self.held[list(rule)]) & self.everyone
+        if rule not in self._matched:
+            self._matched[rule] = np.bitwise_and.reduce(self.held[list(rule)]) & self.everyone
+        return self._matched[rule]
 
-    def weigh(self, sets: Bits, *per_patient: Floats) -> np.ndarray:
-        """Each set's size, its worth and its sum of each of `per_patient`, down the first axis."""
-        weights = np.array([self.size, *(self.size * each for each in (self.worth, *per_patient))])
+    def weigh(self, sets: Bits, weights: np.ndarray | None = None) -> np.ndarray:
+        """Each set's size and worth, or its sums of other `weights`, down the first axis."""
         counts = np.bitwise_count(sets).astype(np.float32).reshape(-1, len(self.size))
-        return (counts @ weights.T.astype(np.float32)).T.reshape(-1, *sets.shape[:-1])
+        sums = counts @ (self._plain if weights is None else weights)
+        return sums.T.reshape(-1, *sets.shape[:-1])
+
+    def weights(self, *per_patient: Floats) -> np.ndarray:
+        """For size, for worth, and for each of these further figures."""
+        columns = np.column_stack([np.ones(len(self.size)), self.worth, *per_patient])
+        return (columns * self.size[:, None]).astype(np.float32)
+
+    @cached_property
+    def _plain(self) -> np.ndarray:
+        return self.weights()
 
     @cached_property
     def cut_off(self) -> float:

@@ -1,7 +1,7 @@
 """The list whose first places hold the most expected events, by iterated swap search."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,7 @@ class Search:
 
     beam: Beam
     slots: int
+    _swaps: dict[tuple[frozenset[Rule], Rule], Plan] = field(default_factory=dict, repr=False)
 
     def run(self) -> Plan:
         """Each restart drops some of the best list's rules and refills it at another price."""
@@ -97,20 +98,25 @@ class Search:
 
     def _improve(self, rules: list[Rule]) -> Plan:
         """Replace or drop each rule in turn, until none can be bettered."""
-        plan, price = self.plan(rules), self.beam.ladder.cut_off
-        slot = unchanged = 0
-        while unchanged < self.slots and plan not in self._settled:
+        plan, slot, unchanged = self.plan(rules), 0, 0
+        while unchanged < self.slots:
             slot, unchanged = (slot - 1) % self.slots, unchanged + 1
             if slot > len(plan.rules):
                 continue
             others = [*plan.rules[:slot], *plan.rules[slot + 1 :]]
             old = plan.rules[slot] if slot < len(plan.rules) else ()
-            found = self.beam.best(self._left(others), self._scorer(others, old), price, old)
-            for trial in (others, *([*others, rule] for rule in found if rule != old)):
-                if (new := self.plan(trial)).value > plan.value + _TINY:
-                    plan, unchanged = new, 0
-        self._settled.add(plan)
+            if (new := self._swapped(others, old)).value > plan.value + _TINY:
+                plan, unchanged = new, 0
         return plan
+
+    def _swapped(self, others: list[Rule], old: Rule) -> Plan:
+        """The best list that keeps the `others`. Restarts often ask the same again."""
+        if (key := (frozenset(others), old)) not in self._swaps:
+            score, price = self._scorer(others, old), self.beam.ladder.cut_off
+            found = self.beam.best(self._left(others), score, price, old)
+            trials = (others, *([*others, rule] for rule in found if rule != old))
+            self._swaps[key] = max(map(self.plan, trials), key=lambda plan: plan.value)
+        return self._swaps[key]
 
     def _scorer(self, others: list[Rule], old: Rule) -> Score:
         """A quick estimate of `plan`'s value for many candidates at once. Patients beyond the
@@ -147,8 +153,3 @@ class Search:
     @cached_property
     def _cohort(self) -> float:
         return float(self.beam.ladder.weigh(self.beam.ladder.everyone)[0])
-
-    @cached_property
-    def _settled(self) -> set[Plan]:
-        """Restarts often come back to a list that is already known to have no better neighbour."""
-        return set()

@@ -70,6 +70,9 @@ def test_optimising_pinning_and_excluding(server, analyst, dataset):
     analyst.get_by_role("button", name="Pin").click()
     settle(analyst)
     expect(ours.locator("tbody tr").first).to_contain_text("Prior admissions at least 1")
+    choose(analyst, "Protocols", "2")
+    expect(analyst.get_by_text("Pinned: Prior admissions at least 1")).to_be_visible()
+    expect(analyst.locator("#in-use")).to_contain_text("Optimised subgroups")
     follow(analyst, "Capacity")
     expect(analyst.locator("#bands")).to_contain_text("Prior admissions at least 1")
 
@@ -136,7 +139,7 @@ def test_an_effect_is_claimed_only_for_a_lottery(server, analyst, dataset):
     expect(analyst.locator("h1")).to_contain_text("The programme reduced admissions")
     assert figure(analyst, "Admissions prevented") == pytest.approx(50, abs=10)
     follow(analyst, "Enrol in order of benefit")
-    expect(analyst.locator("h1")).to_contain_text("At the measured effect")
+    expect(analyst.locator("h1")).to_contain_text("At the measured mean effect")
     expect(analyst.locator("#in-use")).to_contain_text("Subgroups by expected benefit")
 
 
@@ -150,5 +153,5 @@ def test_a_policys_effect_reaches_its_business_case(server, page, team):
     server.open(page, "/evaluation?show=effect")
     expect(page.locator("h1")).to_contain_text("The programme reduced admissions")
     follow(page, "Use in the business case")
-    expect(page.locator("h1")).to_contain_text("At the measured effect")
+    expect(page.locator("h1")).to_contain_text("At the measured mean effect")
     expect(page.locator("#in-use")).to_contain_text("Last year")
