@@ -13,6 +13,7 @@ _HOMES = {
     "effectiveness": "provider_api",
     "efficiency": "provider_api",
     "report": "reports.exports",
+    "effect": "workspace.evaluation",
     "load_patients": "records.patients",
     "InputError": "analytics.errors",
 }

@@ -17,6 +17,11 @@ from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
+_FIXED_LIST = (
+    "To protect small counts, these subgroups were optimised for 20% of the cohort, or for the "
+    "nearest capacity that an analyst has saved."
+)
+
 
 def render(view: View) -> list[Any]:
     analysis = view.analysis
@@ -39,6 +44,9 @@ def render(view: View) -> list[Any]:
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[:5])),
         blocks.notice(warning, "warning") if warning else None,
         _allocation_notice(view),
+        blocks.notice(_FIXED_LIST)
+        if analysis.method.depends_on_capacity and not view.exact
+        else None,
         blocks.side_by_side(_gain(view), no_bands or _captured(view, bands, now), wide_first=True),
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[5:])),
         _method(view),

@@ -128,7 +128,8 @@ def register(site: Site) -> None:
         # Building the cohort also checks that this person may use these settings.
         view.analysis.cohort.require_both_outcomes()
         author = view.user.name if view.user else ""
-        view.workspace.saved.add(SavedScenario(name=name, author=author, scenario=view.scenario))
+        saved = SavedScenario(name=name, author=author, approved=view.exact, scenario=view.scenario)
+        view.workspace.saved.add(saved)
         tell(f"Saved as “{name}”.")
         redraw()
 

@@ -36,10 +36,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Analysis:
+    """Where `fitted_for` lists scenarios, a method that depends on the capacity is fitted only for
+    theirs, since lists fitted for nearby capacities can differ by a small count."""
+
     cache: Cache
     dataset: Dataset
     load: Callable[[], PatientTable]
     scenario: Scenario
+    fitted_for: tuple[Scenario, ...] = ()
 
     @classmethod
     def stored(cls, datasets: Datasets, cache: Cache, scenario: Scenario) -> "Analysis":
@@ -89,10 +93,15 @@ class Analysis:
 
     @cached_property
     def method(self) -> Method:
-        """The scenario's method, told its capacity where that does not depend on the result."""
-        if self.scenario.capacity.unit == "sensitivity":
-            return self.scenario.method
-        return self.scenario.method.at(self.places / self.cohort.size)
+        """The scenario's method, told what share of the cohort it is to be fitted for."""
+        method = self.scenario.method
+        if not method.depends_on_capacity:
+            return method
+        if self.fitted_for:
+            shares = [self._at_capacity_of(each)._share_to_fit() for each in self.fitted_for]
+            asked = self._share_to_fit()
+            return method.at(min(shares, key=lambda share: abs(share - asked)))
+        return method.at(self._share_to_fit())
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -101,7 +110,7 @@ class Analysis:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        return self.cached("held out", lambda: hold_out(self.cohort, self.method), self.method)
+        return self._held_out(self.method)
 
     @cached_property
     def observed(self) -> Tally:
@@ -221,6 +230,21 @@ class Analysis:
     def enrolled(self) -> Counts:
         """The row numbers of those who get a place."""
         return allocate(self.cohort, self.queue, self.places, self.scenario.allocation)
+
+    def _held_out(self, method: Method) -> HeldOut:
+        return self.cached("held out", lambda: hold_out(self.cohort, method), method)
+
+    def _share_to_fit(self) -> float:
+        capacity = self.scenario.capacity
+        if capacity.unit != "sensitivity":
+            return self.places / self.cohort.size
+        # A lottery needs a share equal to the target, so a fit for that share shows what will do.
+        return self._held_out(self.scenario.method.at(capacity.amount)).share_for(capacity.amount)
+
+    def _at_capacity_of(self, other: Scenario) -> "Analysis":
+        return replace(
+            self, scenario=self.scenario.changed(capacity=other.capacity, costs=other.costs)
+        )
 
     def _places_among(self, patients: int) -> int:
         cost = self.scenario.costs.cost_per_place

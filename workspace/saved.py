@@ -16,9 +16,12 @@ MAX_SAVED = 200
 
 
 class SavedScenario(Value):
+    """`approved` means an analyst saved it, which opens its settings to viewers."""
+
     version: Literal[1] = 1
     name: str = Field(min_length=1, max_length=80)
     author: str = ""
+    approved: bool = False
     saved: datetime = Field(default_factory=lambda: datetime.now(UTC))
     scenario: Scenario
 
@@ -32,6 +35,9 @@ class SavedScenarios:
         files = self._folder(dataset).glob("*.json")
         found = {file.stem: SavedScenario.model_validate_json(file.read_bytes()) for file in files}
         return dict(sorted(found.items(), key=lambda item: item[1].saved))
+
+    def approved(self, dataset: str) -> list[Scenario]:
+        return [each.scenario for each in self.of(dataset).values() if each.approved]
 
     def add(self, saved: SavedScenario) -> None:
         dataset = saved.scenario.dataset

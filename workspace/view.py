@@ -80,9 +80,12 @@ class View:
                 "This dataset holds no patient cohort. Choose another on the Data page."
             )
         analysis = Analysis.stored(self.workspace.datasets, self.workspace.cache, self.scenario)
-        if not self.exact:
-            self._require_approved(analysis)
-        return analysis
+        if self.exact:
+            return analysis
+        saved = self.workspace.saved.approved(self.dataset.id)
+        self._require_approved(analysis, saved)
+        alike = (each for each in saved if each.selection == self.scenario.selection)
+        return replace(analysis, fitted_for=(Scenario(), *alike))
 
     def link(self, path: str, scenario: Scenario | None = None, /, **options: object) -> str:
         """The URL of a page that carries the scenario along."""
@@ -94,13 +97,12 @@ class View:
         if self.user:
             self.workspace.audit.record(self.user, action, detail, dataset=self.scenario.dataset)
 
-    def _require_approved(self, analysis: Analysis) -> None:
+    def _require_approved(self, analysis: Analysis, saved: list[Scenario]) -> None:
         """Two cohorts or lists that differ by a few patients would give small counts away.
 
         So those who may not see them keep to the defaults and to what an analyst has saved.
         """
         mine = self.scenario
-        saved = [each.scenario for each in self.workspace.saved.of(mine.dataset).values()]
         cohorts = [("", Selection()), *((each.study, each.selection) for each in saved)]
         refusal = Forbidden(
             "Only an analyst can change who is in the cohort or how a ranking is fitted. "

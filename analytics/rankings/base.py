@@ -62,6 +62,10 @@ class Method(Value):
         """The method to use when this share of the cohort will be enrolled."""
         return self
 
+    @property
+    def depends_on_capacity(self) -> bool:
+        return self.at(0.1) != self.at(0.5)
+
     def rounds(self, patients: int) -> int:
         """How many rounds of four 75/25 splits it is worth refitting for."""
         return 25

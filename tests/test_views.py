@@ -1,0 +1,51 @@
+"""What a viewer may vary, given that two near-identical results would reveal a small count."""
+
+import pytest
+
+from impactibility import analyse
+from impactibility.analytics.rankings.optimised import Optimised
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.saved import SavedScenario
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import Forbidden, View
+from impactibility.workspace.workspace import Workspace
+
+from support import uci_cohort, veneto_cohort
+
+
+@pytest.fixture
+def viewer(tmp_path):
+    workspace = Workspace(tmp_path)
+    dataset = workspace.datasets.add_table("Veneto", veneto_cohort().table)
+    return View(workspace, User(1, "viewer", Role.VIEWER), Scenario(dataset=dataset.id))
+
+
+def test_only_an_analysts_save_opens_other_criteria(viewer):
+    older = viewer.scenario.with_setting(
+        "selection.criteria", [{"column": "age", "test": ">", "value": 66}]
+    )
+    viewer.workspace.saved.add(SavedScenario(name="By a viewer", scenario=older))
+    with pytest.raises(Forbidden):
+        assert viewer.with_scenario(older).analysis
+    viewer.workspace.saved.add(SavedScenario(name="By an analyst", approved=True, scenario=older))
+    assert viewer.with_scenario(older).analysis.cohort.size < 1225
+
+
+def test_an_optimised_list_is_fitted_only_for_approved_capacities(viewer):
+    wide = viewer.scenario.changed(method=Optimised(), capacity="45%")
+    assert viewer.with_scenario(wide).analysis.method.share == 0.2
+    viewer.workspace.saved.add(
+        SavedScenario(name="Half", approved=True, scenario=wide.changed(capacity="50%"))
+    )
+    assert viewer.with_scenario(wide).analysis.method.share == 0.5
+
+
+def test_a_visitor_cannot_name_real_data(viewer):
+    with pytest.raises(Forbidden):
+        View(viewer.workspace, None, viewer.scenario)
+
+
+def test_a_target_sensitivity_is_optimised_for_the_places_it_needs():
+    table = uci_cohort().table
+    analysis = analyse(table, outcome="readmitted", method="optimised", capacity="sensitivity:70%")
+    assert analysis.method.share == pytest.approx(analysis.places / analysis.cohort.size, abs=0.04)
