@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Input, ctx
+from dash import ALL, Input, ctx, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
@@ -24,14 +24,14 @@ from impactibility.workspace.view import View
 _MOST_ROWS, _MOST_DOWNLOADED = 40, 1_000_000
 
 
-def report(view: View, dataset: Dataset) -> list[Any]:
-    if not view.exact:
-        return [blocks.note("An analyst can see the quality report of these records.")]
+def report(view: View, dataset: Dataset) -> Component:
+    view.require(Role.ANALYST)
     found = quality_report(view.workspace, dataset)
     rejected, merged = (
         sum(getattr(t, name) for t in found.tables) for name in ("rejected", "merged")
     )
-    return [
+    parts = [
+        html.H2(f"Quality of {dataset.name}"),
         blocks.stats(
             blocks.stat("People", text.count(found.people)),
             blocks.stat(
@@ -48,6 +48,7 @@ def report(view: View, dataset: Dataset) -> list[Any]:
         _activity(found),
         _codes(found),
     ]
+    return html.Div(parts, className="quality")
 
 
 def _frame(values: Any) -> pd.DataFrame:

@@ -22,12 +22,10 @@ from impactibility.workspace.studies import saved_studies
 from impactibility.workspace.view import View
 
 
-def study_panel(view: View) -> Component | None:
+def study_panel(view: View, table: StudyTable | None) -> Component | None:
     """It stays editable when the study cannot be built, so that it can be mended."""
-    if view.dataset.kind != "records":
-        return None
     try:
-        study, table = current_study(view), _built(view)
+        study = current_study(view)
     except InputError:
         return blocks.card("Study", controls.controls(_chooser(view))) if view.exact else None
     shown = table.study if table else study

@@ -11,8 +11,10 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.names import mid_sentence
 from impactibility.components import blocks, charts, controls, text, theme
 from impactibility.components.blocks import Heading
-from impactibility.pages import _criteria
+from impactibility.pages import _criteria, _study_panel
 from impactibility.pages._site import Page, Site
+from impactibility.pages._study_panel import study_panel
+from impactibility.records.results import StudyTable
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
@@ -21,9 +23,16 @@ _MOST_BARS = 30
 
 def render(view: View) -> list[Any]:
     """The criteria stay editable when they leave nobody, so that they can be mended."""
-    notes = view.analysis.table.notes if view.exact else ()
+    analysis = view.analysis
+    try:
+        table = analysis.table
+    except InputError as error:
+        heading = blocks.answer("This study cannot be built", "Change it below, or choose another.")
+        return [heading, blocks.notice(str(error), "warning"), study_panel(view, None)]
+    notes = table.notes if view.exact else ()
     return [
         blocks.attempt(lambda: _answer(view)),
+        study_panel(view, table) if isinstance(table, StudyTable) else None,
         blocks.side_by_side(
             blocks.attempt(lambda: _funnel(view), "How the cohort was reached"),
             blocks.card("Who is included", *_criteria.editor(view), _outcome_choice(view)),
@@ -160,6 +169,7 @@ def _attributes(view: View, categories: pd.DataFrame, numbers: pd.DataFrame) -> 
 
 def register(site: Site) -> None:
     _criteria.register(site)
+    _study_panel.register(site)
 
 
 PAGE = Page("/cohort", "Cohort", "Set up", Role.VIEWER, render, order=20)
