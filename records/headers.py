@@ -31,8 +31,13 @@ def name_key(name: str) -> str:
 
 
 def match_name(name: str, known: Iterable[str]) -> str | None:
-    names, key = list(known), name_key(name)
-    return name if name in names else next((n for n in names if name_key(n) == key), None)
+    """The closest spelling wins, where a file has both `diag_11` and `diag_1_1`."""
+    names = list(known)
+    for spelt in (str, str.casefold, name_key):
+        wanted = spelt(name)
+        if found := next((each for each in names if spelt(each) == wanted), None):
+            return found
+    return None
 
 
 def find_name(name: str, known: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells
-from impactibility.records.headers import find_header, name_key, unique_names
+from impactibility.records.headers import find_header, match_name, unique_names
 from impactibility.records.patients import load_patients
 
 # Set FUZZ_EXAMPLES for a longer search, with new examples each time.
@@ -46,7 +46,9 @@ def test_headers(head):
     with suppress(InputError):
         header = head[find_header(head, "a.csv").row]
         names, _ = unique_names(header)
-        assert len(set(map(name_key, names))) == len(header)
+        assert len(names) == len(header)
+        assert [match_name(name.casefold(), names) for name in names] == list(names)
+        assert len(set(map(str.casefold, names))) == len(names)
 
 
 @fuzz
