@@ -63,6 +63,12 @@ def kind_of(dataset: Dataset) -> UploadKind | None:
     return next((kind for kind in upload_kinds() if kind.dataset_kind == dataset.kind), None)
 
 
+def details_of(view: View, dataset: Dataset) -> Component | None:
+    if not (kind := kind_of(dataset)) or not (details := kind.details):
+        return None
+    return html.Div(blocks.attempt(lambda: details(view, dataset)), className="stack")
+
+
 def uploader(view: View) -> User:
     view.require(Role.ANALYST, signed_in=True)
     assert view.user is not None

@@ -24,14 +24,12 @@ def render(view: View) -> list[Any]:
     if "delete" in view.options and view.may(Role.OWNER):
         return _deletion(view, view.options["delete"])
     current = next((each for each in view.datasets if each.id == view.scenario.dataset), None)
-    kind = _importing.kind_of(current) if current else None
-    details = kind.details if kind and view.exact else None
     return [
         _answer(current),
         _importing.upload_box(view, view.link(IMPORT_PATH), "Drop your data here", _what_fits()),
         _unfinished(view),
         _datasets(view),
-        blocks.attempt(lambda: details(view, current)) if details and current else None,
+        _importing.details_of(view, current) if current and view.exact else None,
     ]
 
 

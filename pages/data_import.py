@@ -97,7 +97,7 @@ def _imported(view: View, dataset: Dataset) -> list[Any]:
             f"“{dataset.name}” is ready", "It is stored in this server's private workspace."
         ),
         html.Div(buttons, className="actions", id="imported"),
-        kind.details(view, dataset) if kind and kind.details else None,
+        _importing.details_of(view, dataset),
     ]
 
 

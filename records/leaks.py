@@ -16,7 +16,7 @@ _EVENTS = 30
 
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
-    """Predictors that give an outcome away, or are named for its year, become follow-up."""
+    """Predictors that give an outcome away, or are named like it or its year, become follow-up."""
     targets = [r for r in mapping.columns if r.role == "outcome" and r.coding]
     known = (r.changed(strict=False).read(raw.column(r.name)) for r in targets)
     sides = ((_true(flags), _true(~flags)) for flags in known)
@@ -25,6 +25,8 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
 
     def leaks(reading: Reading) -> bool:
         if year and roles.year_in(reading.name) >= year:
+            return True
+        if any(roles.is_same_measure(reading.name, target.name) for target in targets):
             return True
         written = raw.column(reading.name)
         if reading.role == "condition":

@@ -21,7 +21,7 @@ _EVENT = r"(re)?admi(t|tted|ssions?)|readm[a-z]*|(re)?hospitali[sz](ed|ations?)|
 _USE = rf"{_EVENT}|costs?|spend|days|nights|stays?|los|visits|attendances|events"
 _QUANTITY = (
     r"^(n|num|number|no of|total)|count|counts|costs?|days|months|years|time|age|rate|"
-    r"amount|distance|visits|size|score|per|pct|percent|prior"
+    r"amount|distance|visits|referrals?|size|score|per|pct|percent|prior"
 )
 _CODE = (
     r"id|code|cd|key|nbr|type|group|category|practice|provider|clinician|doctor|gp|hospital|hospnum|"
@@ -60,6 +60,13 @@ def is_later(name: str) -> bool:
 
 def year_in(name: str) -> int:
     return max(map(int, re.findall(r"\b20\d\d\b", words(name))), default=0)
+
+
+def is_same_measure(name: str, outcome: str) -> bool:
+    """`fall_90_days` is `fall_180_days` over another time. `fall_2012` is history in 2013."""
+    stems = {re.sub(r"\d+", "", name_key(each)) for each in (name, outcome)}
+    timed = _has(name, "d|days?|w|weeks?|m|months?|y|years?")
+    return len(stems) == 1 and timed and not year_in(name)
 
 
 def is_event(name: str) -> bool:

@@ -84,6 +84,7 @@ def test_the_stroke_trial_has_no_id_and_unknown_outcomes():
         ("treated", [1, 0, 0], "attribute", "boolean"),
         ("prior_admissions", [1, 0, 0], "attribute", "int64"),
         ("time_in_hospital", [3, 4, 9], "attribute", "int64"),
+        ("OP_Referral_GP", [0, 6, 2], "attribute", "int64"),
         ("sex", [1, 2, 2], "attribute", "category"),
         ("practice", [101, 102, 102], "attribute", "category"),
         ("lsoa11", ["E01", "E02", "E02"], "attribute", "category"),
@@ -118,6 +119,12 @@ def test_columns_that_give_the_outcome_away_are_no_predictors(load):
 def test_what_is_named_for_the_outcomes_year_is_no_predictor(load):
     columns = {"id": [1, 2], "cost_2012": [5, 9], "cost_2013": [7, 3], "admitted_2013": [0, 1]}
     assert build_cohort(load(columns)).predictors == ("cost_2012",)
+
+
+def test_the_same_outcome_over_another_time_is_no_condition(load):
+    columns = dict.fromkeys(["id", "fall_90_days", "fall_180_days", "x1", "x2"], (0, 1))
+    assert load(columns, outcome="fall_180_days").named("follow_up") == ("fall_90_days",)
+    assert load(columns, outcome="x2").named("follow_up") == ()
 
 
 def test_the_id_is_the_column_most_like_one(load):
