@@ -27,9 +27,9 @@ _FILES: dict[Kind, tuple[str, str, str]] = {
     "briefing": ("Briefing", "file-earmark-text", "A two-page PDF to send round beforehand."),
     "workbook": ("Workbook", "table", "Excel, with the table behind every chart."),
     "documentation": (
-        "Model documentation",
+        "Documentation",
         "journal-check",
-        "A PDF for whoever must sign it off.",
+        "A PDF on the model, for whoever signs it off.",
     ),
 }
 
@@ -43,7 +43,7 @@ def render(view: View) -> list[Any]:
         blocks.answer(
             report.sections[0].title,
             "Every format tells the same story, from the same numbers as these pages. None shows "
-            "a patient or a count from 1 to 10.",
+            "a patient, and small counts are hidden.",
         ),
         _placeholders(view),
         html.Div([_show_offer(view), *map(_file_offer, _FILES)], className="offers"),

@@ -112,11 +112,9 @@ class Bars(Chart):
 
     @property
     def span(self) -> tuple[float, float]:
-        """A range that takes in zero and every bar, with room for the numbers at their ends."""
+        """A range that takes in zero and every bar, and is never empty."""
         values = self.rows.iloc[:, 1:].to_numpy(float)
-        low, high = values.min(initial=0), values.max(initial=0)
-        room = (high - low or 1) * (0.3 if low < 0 else 0.18)
-        return (low - room if low < 0 else 0), (high + room if values.max() >= 0 else 0)
+        return (values.min(initial=0), values.max(initial=0)) if values.any() else (0, 1)
 
     def tone(self, series: int, row: int) -> Tone:
         return self.row_tones[row] if self.row_tones else self.tones[series]

@@ -66,7 +66,8 @@ def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
     names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
     _style_axis(names)
     lengths.visible = lengths.has_major_gridlines = False
-    lengths.minimum_scale, lengths.maximum_scale = bars.span
+    left = min(max(text_width(name, size) for name in bars.labels) / box.width + 0.04, 0.48)
+    lengths.minimum_scale, lengths.maximum_scale = _ends(bars, (1 - left) * box.width, size)
     plot = chart.plots[0]
     plot.gap_width, plot.overlap, plot.vary_by_categories = 45, 0, False
     for series, tone in zip(plot.series, bars.tones, strict=True):
@@ -77,9 +78,17 @@ def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
         labels = series.data_labels
         labels.show_value, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
         labels.number_format, labels.number_format_is_linked = bars.format.code, False
-    left = min(max(text_width(name, size) for name in bars.labels) / box.width + 0.04, 0.48)
     top = 2.4 * size / box.height if chart.has_legend else 0.01
     _place_plot(chart, left, top, 1 - left, min(0.99 - top, len(bars.rows) * 6 * size / box.height))
+
+
+def _ends(bars: Bars, width: float, size: float) -> tuple[float, float]:
+    """The axis runs on past the longest bars, by enough for their numbers."""
+    low, high = bars.span
+    left, right = (text_width(bars.format.show(end), size) + size for end in (low, high))
+    left *= low < 0
+    unit = (high - low) / max(width - left - right, width / 4)
+    return low - left * unit, high + right * unit
 
 
 def add_lines(slide: Any, box: Box, lines: Lines, size: float) -> None:

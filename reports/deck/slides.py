@@ -78,7 +78,7 @@ def _slide(base: Template, report: Report, section: Section, scale: float) -> No
         add_text(slide, base.topic, [section.topic.upper()], 10.5, ink="rival", bold=True)
     body = _foot(slide, base.area, report, section.footnote, scale)
     if section.figures:
-        row, body = body.cut(74 * scale, 16 * scale)
+        row, body = body.cut(85 * scale, 5 * scale)
         _figures(slide, row, section, scale)
     if section.points:
         body, side = body.columns([0.67, 0.33], 24 * scale)

@@ -23,7 +23,12 @@ from impactibility.workspace.presenting import LARGEST_TEMPLATE, TEMPLATE_TOO_LA
 PartFactory.part_type_for[CONTENT_TYPE.PML_TEMPLATE_MAIN] = PresentationPart
 _FURNITURE = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
 _TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
-_DAMAGE = (BadZipFile, ZlibError, KeyError, ValueError, RuntimeError, PythonPptxError)
+_PRESENTATIONS = (CONTENT_TYPE.PML_PRESENTATION_MAIN, CONTENT_TYPE.PML_TEMPLATE_MAIN)
+# python-pptx checks nothing, so a damaged file fails wherever it is first used.
+_DAMAGE = (
+    *(BadZipFile, ZlibError, RuntimeError, etree.LxmlError),
+    *(PythonPptxError, AttributeError, LookupError, ValueError),
+)
 _REFUSAL = (
     "That is not a PowerPoint template that can be used. Save it from PowerPoint as .pptx or "
     ".potx, with no password or macros."
@@ -60,24 +65,22 @@ class Template:
 
 def open_template(content: bytes) -> Template:
     """The file's masters, layouts and theme, without any of its slides."""
-    if len(content) > LARGEST_TEMPLATE:
-        raise InputError(TEMPLATE_TOO_LARGE)
     try:
-        with ZipFile(BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-        part = (
-            Package.open(BytesIO(content)).main_document_part
-            if unpacked <= 5 * LARGEST_TEMPLATE
-            else None
-        )
-    except (*_DAMAGE, etree.XMLSyntaxError):
+        if len(content) > LARGEST_TEMPLATE or _unpacked_size(content) > 5 * LARGEST_TEMPLATE:
+            raise InputError(TEMPLATE_TOO_LARGE)
+        part = Package.open(BytesIO(content)).main_document_part
+        if part.content_type not in _PRESENTATIONS:
+            raise InputError(_REFUSAL)
+        return Template.of(_emptied(part))
+    except InputError:
+        raise
+    except _DAMAGE:
         raise InputError(_REFUSAL) from None
-    if part is None:
-        raise InputError(TEMPLATE_TOO_LARGE)
-    kinds = (CONTENT_TYPE.PML_PRESENTATION_MAIN, CONTENT_TYPE.PML_TEMPLATE_MAIN)
-    if part.content_type not in kinds:
-        raise InputError(_REFUSAL)
-    return Template.of(_emptied(part))
+
+
+def _unpacked_size(content: bytes) -> int:
+    with ZipFile(BytesIO(content)) as archive:
+        return sum(part.file_size for part in archive.infolist())
 
 
 def blank_deck() -> Any:

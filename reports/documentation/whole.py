@@ -50,7 +50,7 @@ _METHODS = {
 
 
 def documentation(analysis: Analysis, options: Options, texts: ModelTexts) -> Report:
-    require_reportable(analysis)
+    require_reportable(analysis, options)
     expected = analysis.expected
     wrong = (
         f"{text.percent(1 - expected.ppv)} of those enrolled have no event, and "

@@ -78,11 +78,10 @@ def table(shown: Table, width: float) -> Grid:
 
 def _bars(bars: Bars, width: float) -> Grid:
     names = min(max(text_width(name, 7.5) for name in bars.labels) + 4, 0.55 * width)
-    values = bars.rows.iloc[:, 1:].to_numpy(float)
-    low, high = values.min(initial=0), values.max(initial=0)
+    low, high = bars.span
     # Room for the numbers at the ends of the longest bars.
     left, right = (text_width(bars.format.show(end), 7) + 4 if end else 2 for end in (low, high))
-    scale = (width - names - 4 - left - right) / (high - low or 1)
+    scale = (width - names - 4 - left - right) / (high - low)
     rows = [
         [paragraph(name, 7.5, right=True), _row_of_bars(bars, row, left - low * scale, scale)]
         for row, name in enumerate(bars.labels)

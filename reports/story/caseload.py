@@ -1,5 +1,8 @@
 """Which subgroups get the places."""
 
+from dataclasses import astuple
+from operator import add
+
 import numpy as np
 import pandas as pd
 
@@ -22,7 +25,7 @@ _MOST_PAIRS = 6
 
 
 def places(analysis: Analysis) -> Section:
-    bands = analysis.bands(exact=False)
+    bands = _bands(analysis)
     if len(bands) < 2:
         raise NotEstimable(f"The subgroups are too small to tell apart. {disclosure.EXPLANATION}")
     filled = analysis.filled(bands, analysis.places)[0]
@@ -62,6 +65,16 @@ def places(analysis: Analysis) -> Section:
             )
         ],
     )
+
+
+def _bands(analysis: Analysis) -> list[Band]:
+    """A subgroup that gets only the last few places joins the one before it."""
+    bands = list(analysis.bands(exact=False))
+    few = disclosure.is_small(analysis.filled(bands, analysis.places)[0])
+    if analysis.method.by_subgroup and (last := int(few.argmax())):
+        joined = map(add, astuple(bands[last - 1]), astuple(bands[last]))
+        bands[last - 1 : last + 1] = [Band(*joined)]
+    return bands
 
 
 def _short(band: Band) -> str:

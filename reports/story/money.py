@@ -97,7 +97,7 @@ def business(analysis: Analysis) -> Section:
         [
             *case_figures(case),
             Figure(
-                "Effect needed to break even",
+                "Break-even effect",
                 "Out of reach" if even is None else text.percent(even),
                 "Share of admissions prevented",
             ),
@@ -170,8 +170,8 @@ def alternatives(analysis: Analysis) -> Section:
         points=[
             _best(analysis),
             f"Choosing by lottery would give {_result(lottery, lottery.net_saving.value)}.",
-            "An individual score can reach more than subgroups do, but gives the team a more mixed "
-            "caseload.",
+            "An individual score can reach more than subgroups do, but gives the team a more "
+            "mixed caseload.",
         ],
         footnote=f"{event_defined(analysis)} {basis(proposal)}",
         notes=[

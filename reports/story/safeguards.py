@@ -84,8 +84,6 @@ def comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
     """The chosen attribute, or the first few that put at least two groups on show."""
     cohort, tables = analysis.cohort, {}
     names = impact.attributes(cohort)
-    if by and cohort.table.find(by) not in names:
-        raise InputError(f"Column '{by}' is not an attribute, such as sex or deprivation.")
     # Measures of illness differ between the enrolled and the rest by design.
     social = [
         n for n in names if cohort.table.frame[n].dtype.kind == "O" or cohort.labels[n] == "Age"
@@ -114,7 +112,9 @@ def _need_and_places(tables: dict[str, pd.DataFrame]) -> Bars:
     rows: list[tuple[str, float, float]] = []
     for label, table in tables.items():
         if len(rows) + len(table) <= _MOST_PAIRS:
-            rows += [(f"{label}: {r.group}", r.event_share, r.place_share) for r in table.itertuples()]
+            rows += [
+                (f"{label}: {r.group}", r.event_share, r.place_share) for r in table.itertuples()
+            ]
     shares = pd.DataFrame(rows, columns=["Group", "Share of events", "Share of places"])
     return Bars("Equity", "Each group's need and places", shares, PERCENT, ["quiet", "main"])
 
@@ -163,6 +163,8 @@ def _in_full(number: int, label: str, table: pd.DataFrame) -> Table:
 
 
 def evaluation(analysis: Analysis, holdback: float) -> Section:
+    if not holdback:
+        raise NotEstimable("No one is held back, so there is no comparison group.")
     trial, costs = impact.trial(analysis, holdback), analysis.scenario.costs
     if costs.effect <= 0:
         raise NotEstimable("The scenario assumes no benefit, so there is none to plan a test of.")
@@ -200,7 +202,7 @@ def evaluation(analysis: Analysis, holdback: float) -> Section:
         ],
         f"{text.percent(holdback)} of those selected are held back. Two-sided test at the 5% level.",
         notes=[
-            "More patients are selected than there are places, and a lottery decides among them.",
+            "More are selected than there are places, and a lottery decides among them.",
             "Everyone is counted in the group that they were drawn into, whether or not they took "
             "part. The lottery has to be agreed before the first patient is enrolled.",
         ],

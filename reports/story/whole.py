@@ -9,7 +9,6 @@ from pydantic import Field
 
 from impactibility.analytics import disclosure
 from impactibility.analytics.errors import InputError, NotEstimable
-from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.values import Value
 from impactibility.components import text
 from impactibility.components.impact import assumed, no_effect
@@ -36,11 +35,11 @@ class Options(Value):
 
     name: str = Field(default="", max_length=200)
     equity_by: str | None = None
-    holdback: float = Field(default=impact.USUAL_HOLDBACK, gt=0, le=0.5)
+    holdback: float = Field(default=impact.USUAL_HOLDBACK, ge=0, le=0.5)
 
 
 def story(analysis: Analysis, options: Options) -> Report:
-    require_reportable(analysis)
+    require_reportable(analysis, options)
     sections, left_out = _those_possible(
         {
             topics.POPULATION: partial(people.population, analysis),
@@ -64,7 +63,7 @@ def story(analysis: Analysis, options: Options) -> Report:
     )
 
 
-def require_reportable(analysis: Analysis) -> None:
+def require_reportable(analysis: Analysis, options: Options) -> None:
     cohort = analysis.cohort
     cohort.require_both_outcomes()
     if disclosure.is_small([cohort.event_count, cohort.size - cohort.event_count]).any():
@@ -74,6 +73,8 @@ def require_reportable(analysis: Analysis) -> None:
         )
     if not analysis.places:
         raise InputError("There is nothing to present with no places. Set a capacity first.")
+    if (by := options.equity_by) and cohort.table.find(by) not in impact.attributes(cohort):
+        raise InputError(f"Column '{by}' is not an attribute, such as sex, to check equity by.")
     # A ranking that cannot be fitted stops the report, where a missing part only shortens it.
     analysis.ranking, analysis.held_out  # noqa: B018
 
@@ -101,7 +102,7 @@ def _those_possible(
     for topic, build in builders.items():
         try:
             sections.append(build())
-        except NotEstimable as reason:
+        except InputError as reason:
             left_out[topic] = str(reason)
     return sections, left_out
 

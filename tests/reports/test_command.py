@@ -1,0 +1,46 @@
+import pytest
+from reporting import patients, words
+
+from impactibility.analytics.errors import InputError
+from impactibility.cli import build
+
+from support import run
+
+
+@pytest.fixture
+def command(tmp_path):
+    patients().drop(columns="sex").rename_axis("patient_id").to_csv(tmp_path / "patients.csv")
+    return ["report", tmp_path / "patients.csv", "--outcome", "outcome", "--capacity", "300"]
+
+
+def test_one_run_writes_every_file(command, tmp_path):
+    files = {"deck": "a.PPTX", "briefing": "a.pdf", "workbook": "a.xlsx", "documentation": "m.pdf"}
+    (tmp_path / "texts.yaml").write_text("recalibration: Every Ostern.", encoding="utf-8")
+    done = run(
+        *command,
+        *(part for name in list(files.values())[:3] for part in ("--out", tmp_path / name)),
+        *("--documentation", tmp_path / "m.pdf", "--texts", tmp_path / "texts.yaml"),
+        *("--synthetic", "--name", "Plan B", "--currency", "$", "--cost-per-enrollee", "123"),
+    )
+    assert not done.stdout and done.stderr.count("Left out: “Equity”") == 1
+    for kind, name in files.items():
+        said = words(kind, (tmp_path / name).read_bytes())
+        assert all(each in said for each in ("patients.csv · Plan B", "Synthetic data", "$123"))
+    assert "Every Ostern." in said
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ([], "Name a file to write"),
+        (["--out", "{}/a.docx"], "must end in .pptx"),
+        (["--out", "{}/old.pptx", "--template", "{}/old.pptx"], "would be overwritten"),
+        (["--out", "{}/old.pptx", "--uptake", "80"], "uptake"),
+        (["--out", "{}/old.pptx", "--template", "{}/patients.csv"], "not a PowerPoint template"),
+    ],
+)
+def test_bad_input_gets_one_message_and_harms_no_file(command, tmp_path, more, message):
+    (tmp_path / "old.pptx").write_bytes(b"last week's")
+    with pytest.raises(InputError, match=message):
+        build()([*map(str, command), *(each.format(tmp_path) for each in more)])
+    assert (tmp_path / "old.pptx").read_bytes() == b"last week's"
