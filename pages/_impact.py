@@ -37,7 +37,7 @@ def at_approved_cut_off(view: View) -> View:
     """Two cut-offs a few places apart would give small counts away, group by group. So those who
     may not see them get the default cut-off, unless an analyst has saved theirs."""
     mine, default = view.scenario, Scenario()
-    saved = (each.scenario for each in view.workspace.saved.of(mine.dataset).values())
+    saved = view.workspace.saved.approved(mine.dataset)
     if view.exact or any(_cut_off(each) == _cut_off(mine) for each in saved):
         return view
     usual = {name: getattr(default, name) for name in ("capacity", "tie_break", "allocation")}
