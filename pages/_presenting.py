@@ -3,6 +3,7 @@
 from pydantic import ValidationError
 
 from impactibility.analytics.errors import explain
+from impactibility.pages._impact import at_approved_cut_off
 from impactibility.reports.story.whole import Options
 from impactibility.workspace.view import View
 
@@ -18,8 +19,10 @@ def options_of(view: View) -> Options:
         "equity_by": view.options.get("by"),
         "holdback": view.options.get("holdback"),
     }
+    given = {name: value for name, value in settings.items() if value}
+    approved = at_approved_cut_off(view).scenario == view.scenario
     try:
-        return Options.model_validate({name: value for name, value in settings.items() if value})
+        return Options.model_validate({**given, "approved": approved})
     except ValidationError as error:
         raise explain(error) from None
 

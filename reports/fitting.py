@@ -53,16 +53,21 @@ def fitting_size(
     return next((size for size in sizes_from(largest) if needed(size) <= height), _SMALLEST)
 
 
+def least_widths(cells: Sequence[Sequence[str]], size: float) -> list[float]:
+    """What each column needs to break no word or number, short of absurd ones."""
+    words = (" ".join(column).split(" ") for column in zip(*cells, strict=True))
+    longest = (max(text_width(word, size, bold=True) for word in each) for each in words)
+    return [min(width, 14 * size) + 1.2 * size for width in longest]
+
+
 def column_widths(cells: Sequence[Sequence[str]], width: float, size: float) -> list[float]:
     """Each column gets its longest word; what is left goes to those whose cells would wrap."""
-    least, wanted = [], []
-    for heading, *body in zip(*cells, strict=True):
-        words = " ".join([heading, *body]).split(" ")
-        longest = min(max(text_width(word, size, bold=True) for word in words), 12 * size)
-        whole = [text_width(cell, size, bold=True) for cell in body]
-        least.append(longest + 1.2 * size)
-        wanted.append(max(longest, text_width(heading, size) * 0.6, *whole) + 1.2 * size)
-    floor, extra = np.array(least), np.subtract(wanted, least)
+    wanted = [
+        max(text_width(heading, size) * 0.6, *(text_width(c, size, bold=True) for c in body), 0)
+        for heading, *body in zip(*cells, strict=True)
+    ]
+    floor = np.array(least_widths(cells, size))
+    extra = (np.add(wanted, 1.2 * size) - floor).clip(0)
     # No column may ask for more than half the table, so short ones are not squeezed by a long one.
     asked = np.minimum(extra, width / 2)
     widths = floor + asked * np.clip((width - floor.sum()) / (asked.sum() or 1), 0, 1)

@@ -78,6 +78,9 @@ def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
         labels = series.data_labels
         labels.show_value, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
         labels.number_format, labels.number_format_is_linked = bars.format.code, False
+        labels.font.size = Pt(size)
+        paint(labels.font.color, "text")
+        labels._element.txPr.bodyPr.set("wrap", "none")
     top = 2.4 * size / box.height if chart.has_legend else 0.01
     _place_plot(chart, left, top, 1 - left, min(0.99 - top, len(bars.rows) * 6 * size / box.height))
 

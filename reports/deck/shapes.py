@@ -14,7 +14,13 @@ from pptx.util import Length, Pt
 
 from impactibility.components import theme
 from impactibility.reports.content import Table, Tone, printable
-from impactibility.reports.fitting import column_widths, fitting_size, sizes_from, text_height
+from impactibility.reports.fitting import (
+    column_widths,
+    fitting_size,
+    least_widths,
+    sizes_from,
+    text_height,
+)
 
 Ink = Tone | Literal["text", "muted", "rule"]
 _THEMED = {
@@ -168,7 +174,8 @@ def _table_layout(
             + 0.6 * size
             for row in cells
         ]
-        if (spare := box.height - sum(heights)) >= 0:
+        spare = box.height - sum(heights)
+        if spare >= 0 and sum(least_widths(cells, size)) <= box.width * 0.9:
             break
     air = min(max(spare, 0) / len(heights), 2 * size)
     return size, widths, [heights[0], *(height + air for height in heights[1:])]

@@ -64,7 +64,7 @@ def _cover(base: Template, report: Report, scale: float) -> None:
         first, *facts = (paragraph.runs[0].font for paragraph in place.text_frame.paragraphs)
         place.text_frame.paragraphs[0].space_after = Pt(1.5 * first.size.pt)
         for font in facts:
-            font.size = Pt(round(0.72 * first.size.pt))
+            font.size = Pt(max(round(0.72 * first.size.pt), min(first.size.pt, 12)))
     else:
         below = max(Box.of(slide.shapes.title).bottom - base.area.top, 0)
         add_text(slide, base.area.cut(below, 8)[1], lines, 18 * scale, gap=0.5)

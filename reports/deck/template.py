@@ -1,5 +1,6 @@
 """The empty presentation that a deck starts from: the organisation's own, or the built-in one."""
 
+import re
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
@@ -21,6 +22,7 @@ from impactibility.workspace.presenting import LARGEST_TEMPLATE, TEMPLATE_TOO_LA
 
 # A .potx differs from a .pptx only in this label, which python-pptx does not know.
 PartFactory.part_type_for[CONTENT_TYPE.PML_TEMPLATE_MAIN] = PresentationPart
+_SUMMARIES = re.compile(r"/?docProps/(core|app|thumbnail)\.\w+")
 _FURNITURE = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
 _TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
 _PRESENTATIONS = (CONTENT_TYPE.PML_PRESENTATION_MAIN, CONTENT_TYPE.PML_TEMPLATE_MAIN)
@@ -52,15 +54,20 @@ class Template:
     def of(cls, deck: Any) -> "Template":
         layouts = [layout for master in deck.slide_masters for layout in master.slide_layouts]
         titled = [layout for layout in layouts if (title := _title(layout)) and title.width]
-        headed = [each for each in titled if _title(each).top < deck.slide_height / 4]
-        if not headed:
+        areas = [(layout, _free_area(deck, layout)) for layout in titled]
+        roomy = [(layout, area) for layout, area in areas if _is_roomy(deck, area)]
+        if not roomy:
             raise InputError(
-                "This template has no layout with a title at the top. Add a 'Title Only' layout "
-                "under View, Slide Master."
+                "This template has no layout with a title at the top and room for a chart under "
+                "it. Add a 'Title Only' layout under View, Slide Master."
             )
-        content = min(headed, key=lambda each: (_is_cover(each), len(_own_placeholders(each))))
-        cover = next(filter(_is_cover, titled), content)
-        return cls(deck, cover, content, _free_area(deck, content))
+
+        def drawbacks(choice: tuple[Any, Box]) -> tuple[bool, int, float]:
+            layout, area = choice
+            return _is_cover(layout), len(_own_placeholders(layout)), -area.width * area.height
+
+        content, area = min(roomy, key=drawbacks)
+        return cls(deck, next(filter(_is_cover, titled), content), content, area)
 
 
 def open_template(content: bytes) -> Template:
@@ -108,13 +115,8 @@ def _emptied(part: Any) -> Any:
     for key, relation in list(part.rels.items()):
         if relation.reltype == RELATIONSHIP_TYPE.VIEW_PROPS:
             part.rels.pop(key)
-    summaries = (
-        RELATIONSHIP_TYPE.THUMBNAIL,
-        RELATIONSHIP_TYPE.CORE_PROPERTIES,
-        RELATIONSHIP_TYPE.EXTENDED_PROPERTIES,
-    )
     for key, relation in list(part.package._rels.items()):
-        if relation.reltype in summaries:
+        if _SUMMARIES.fullmatch(relation.target_ref):
             part.package.drop_rel(key)
     return part.presentation
 
@@ -139,10 +141,11 @@ def _free_area(deck: Any, layout: Any) -> Box:
     master = layout.slide_master.placeholders
     bodies = [Box.of(p) for p in master if p.placeholder_format.type == KIND.BODY and p.width]
     body = bodies[0] if bodies else Box(title.left, title.bottom, title.width, height * 0.7)
-    top, bottom = max(title.bottom, body.top), min(body.bottom, height * 0.97)
-    if bottom - top < height * 0.45 or body.width < deck.slide_width.pt * 0.55:
-        raise InputError(
-            "This template leaves too little room under its title for a chart. Enlarge the text "
-            "box of its first slide under View, Slide Master."
-        )
+    feet = (Box.of(p) for p in layout.placeholders if p.placeholder_format.type in _FURNITURE)
+    below = [f.top for f in feet if f.top > height / 2 and f.left < body.left + body.width]
+    top, bottom = max(title.bottom, body.top), min(body.bottom, height * 0.97, *below)
     return Box(body.left, top, body.width, bottom - top)
+
+
+def _is_roomy(deck: Any, area: Box) -> bool:
+    return area.height > deck.slide_height.pt * 0.45 and area.width > deck.slide_width.pt * 0.55

@@ -73,7 +73,14 @@ def table(shown: Table, width: float) -> Grid:
         ("LINEBELOW", *_ALL, 0.4, _RULE),
         ("LINEBELOW", (0, 0), (-1, 0), 0.8, _FAINT),
     ]
-    return Grid(rows, column_widths(cells, width, _SIZE), style=style, repeatRows=1, spaceAfter=4)
+    return Grid(
+        rows,
+        column_widths(cells, width, _SIZE),
+        style=style,
+        repeatRows=1,
+        rowSplitRange=(3, -3),
+        spaceAfter=4,
+    )
 
 
 def _bars(bars: Bars, width: float) -> Grid:

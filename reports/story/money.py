@@ -200,6 +200,7 @@ def _more_places(options: list[tuple[str, float, BusinessCase]]) -> str:
     change = larger.net_saving.value - case.net_saving.value
     return (
         f"{text.count(larger.places - case.places)} more places would take the events reached from "
-        f"{text.span(share, larger_share, text.percent)}, and {'raise' if change >= 0 else 'lower'} "
-        f"the net saving by {case.assumptions.money(abs(change))}"
+        f"{text.span(share, larger_share, text.percent)}, and "
+        f"{'raise' if change >= 0 else 'lower'} the net saving by "
+        f"{case.assumptions.money(abs(change))}"
     )

@@ -41,11 +41,16 @@ _COLUMNS = {
 }
 
 
-def equity(analysis: Analysis, by: str | None) -> Section:
+def equity(analysis: Analysis, by: str | None, *, approved: bool) -> Section:
+    if not approved:
+        raise NotEstimable(
+            "To protect small counts, it is shown at the default capacity, or once an analyst has "
+            "saved this scenario."
+        )
     tables = comparisons(analysis, by)
     # The slide goes to a group that is left behind, if there is one, so that it cannot be missed.
     column = next((name for name in tables if (tables[name].gap < 0).any()), next(iter(tables)))
-    labels = {name: brief(analysis.cohort.labels[name], 30) for name in tables}
+    labels = {name: brief(analysis.cohort.labels[name], 40) for name in tables}
     found = {
         name: finding(table.assign(group=[brief(g, 30) for g in table.group]), labels[name])
         for name, table in tables.items()
@@ -109,14 +114,18 @@ def _charted(table: pd.DataFrame) -> pd.DataFrame:
 
 def _need_and_places(tables: dict[str, pd.DataFrame]) -> Bars:
     """The first attribute, and any others for which there is room."""
-    rows: list[tuple[str, float, float]] = []
+    fitting: dict[str, pd.DataFrame] = {}
     for label, table in tables.items():
-        if len(rows) + len(table) <= _MOST_PAIRS:
-            rows += [
-                (f"{label}: {r.group}", r.event_share, r.place_share) for r in table.itertuples()
-            ]
+        if sum(map(len, fitting.values())) + len(table) <= _MOST_PAIRS:
+            fitting[label] = table
+    rows = [
+        (f"{label}: {row.group}" if len(fitting) > 1 else row.group, *row[1:])
+        for label, table in fitting.items()
+        for row in table[["group", "event_share", "place_share"]].itertuples(index=False)
+    ]
     shares = pd.DataFrame(rows, columns=["Group", "Share of events", "Share of places"])
-    return Bars("Equity", "Each group's need and places", shares, PERCENT, ["quiet", "main"])
+    title = f"Need and places, by {text.listed(list(map(mid_sentence, fitting)))}"
+    return Bars("Equity", title, shares, PERCENT, ["quiet", "main"])
 
 
 def _reach_range(table: pd.DataFrame, label: str) -> list[str]:
@@ -200,7 +209,7 @@ def evaluation(analysis: Analysis, holdback: float) -> Section:
             "programme. A lottery gives a fair comparison.",
             size_advice(trial, costs),
         ],
-        f"{text.percent(holdback)} of those selected are held back. Two-sided test at the 5% level.",
+        f"{text.percent(holdback)} of those selected are held back. Two-sided 5% test.",
         notes=[
             "More are selected than there are places, and a lottery decides among them.",
             "Everyone is counted in the group that they were drawn into, whether or not they took "

@@ -31,11 +31,15 @@ _QUESTIONS = {
 
 
 class Options(Value):
-    """`name` is the scenario's. With no `equity_by`, several attributes are checked."""
+    """`name` is the scenario's. With no `equity_by`, several attributes are checked.
+
+    Equity at two cut-offs would give small counts away, so it needs an `approved` one.
+    """
 
     name: str = Field(default="", max_length=200)
     equity_by: str | None = None
     holdback: float = Field(default=impact.USUAL_HOLDBACK, ge=0, le=0.5)
+    approved: bool = True
 
 
 def story(analysis: Analysis, options: Options) -> Report:
@@ -48,7 +52,9 @@ def story(analysis: Analysis, options: Options) -> Report:
             topics.PLACES: partial(caseload.places, analysis),
             topics.ALTERNATIVES: partial(money.alternatives, analysis),
             topics.BUSINESS: partial(money.business, analysis),
-            topics.EQUITY: partial(safeguards.equity, analysis, options.equity_by),
+            topics.EQUITY: partial(
+                safeguards.equity, analysis, options.equity_by, approved=options.approved
+            ),
             topics.TRUST: partial(reach.trust, analysis),
             topics.EVALUATION: partial(safeguards.evaluation, analysis, options.holdback),
         }

@@ -80,6 +80,8 @@ def old_deck():
     deck.core_properties.title = "Confidential"
     slide.shapes.add_picture(picture, 0, 0)
     named = parts(saved(deck))
+    # As LibreOffice labels it.
+    named["_rels/.rels"] = named["_rels/.rels"].replace(b"package/2006/relationships/meta", b"x")
     named["ppt/theme/theme1.xml"] = named["ppt/theme/theme1.xml"].replace(b"4F81BD", b"005EB8")
     return named
 
