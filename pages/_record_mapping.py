@@ -55,7 +55,7 @@ def editor(view: View, files: Sequence[SourceFile]) -> Component | None:
         blocks.button("Download it", "mapping-download", symbol="download") if own else None,
         blocks.button("Forget it", "mapping-forget") if own else None,
     ]
-    return blocks.folded(
+    folded = blocks.folded(
         "Map a file's columns",
         controls.controls(
             controls.choice("File", "?file", str(files.index(file)), names),
@@ -82,6 +82,7 @@ def editor(view: View, files: Sequence[SourceFile]) -> Component | None:
         ),
         start_open=not file.mappings or bool({"file", "table"} & view.options.keys()),
     )
+    return blocks.card(None, folded)
 
 
 def _chosen(view: View, files: Sequence[SourceFile]) -> tuple[SourceFile, str]:
@@ -158,7 +159,7 @@ def register(site: Site) -> None:
         files, file, table = chosen(view)
         fields = [box["id"]["mapping-column"] for box in ctx.states_list[0]]
         given = zip(fields, picked, translations, strict=True)
-        choices = {field: (choice or "", words or "") for field, choice, words in given}
+        choices = {field: (choice or editing.NONE, words or "") for field, choice, words in given}
         keep(view, file, editing.with_choices(file, table, choices, files))
 
     @declare(Input("mapping-text-save", "n_clicks"), State("mapping-text", "value"))

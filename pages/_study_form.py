@@ -49,7 +49,10 @@ def form(study: Study) -> list[Any]:
         blocks.side_by_side(
             _group("Criteria, in order", *criteria),
             _group("Conditions", _ticks("conditions", conditions, shown)),
-            _group("Outcomes", _ticks("outcomes", outcomes, list(outcomes))),
+            _group(
+                "Outcomes",
+                _ticks("outcomes", outcomes, [each.name for each in study.shown_outcomes]),
+            ),
         ),
         html.Div(blocks.button("Save and rebuild", "study-apply", primary=True)),
     ]
@@ -70,7 +73,7 @@ def edited(study: Study, given: dict[str, Any]) -> Study:
     ]
     conditions, outcomes = given.get("conditions") or (), given.get("outcomes") or ()
     settings["conditions"] = [c.changed(hidden=c.name not in conditions) for c in study.conditions]
-    settings["outcomes"] = [each for each in study.outcomes if each.name in outcomes]
+    settings["outcomes"] = [o.changed(hidden=o.name not in outcomes) for o in study.outcomes]
     return validated(settings, Study, "The study")
 
 
@@ -92,7 +95,8 @@ def _criterion(study: Study, place: int, criterion: Criterion) -> Component:
         number = _box(f"value {place}", "number", _number(criterion))
         box = html.Label([html.Span(f"Value for {words}", className="visually-hidden"), number])
     tick = dbc.Checkbox(id=_id(f"use {place}"), label=words, value=criterion.enabled)
-    return html.Div([tick, box], className="criterion")
+    unless = html.Small("if recorded", className="note") if criterion.where_available else None
+    return html.Div([tick, box, unless], className="criterion")
 
 
 def _has_number(criterion: Criterion) -> bool:

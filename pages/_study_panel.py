@@ -77,11 +77,13 @@ def _timeline(study: Study, table: StudyTable | None, *, exact: bool) -> Compone
     steps.append(("Follow-up", "None: for scoring only" if study.scoring else follow_up))
     if table and (lost := _losses(table, exact=exact)):
         steps.append(("During follow-up", lost))
-    return html.Dl([html.Div([html.Dt(a), html.Dd(b)]) for a, b in steps], className="timeline")
+    return html.Dl(
+        [html.Div([html.Dt(a), html.Dd(b)]) for a, b in steps], className="study-windows"
+    )
 
 
 def _losses(table: StudyTable, *, exact: bool) -> str:
-    deaths = (each.name for each in table.study.outcomes if each.death)
+    deaths = (each.name for each in table.study.shown_outcomes if each.death)
     columns = {"died": next(deaths, "died_in_follow_up"), "left": "left_early"}
     counts = {
         verb: table.frame[name].sum() for verb, name in columns.items() if name in table.frame

@@ -32,4 +32,4 @@ def text_box(label: str, component_id: str, value: str, *, rows: int) -> Compone
 
 def _columns(study: Study) -> set[str]:
     shown = {name for name, item in study.predictors.items() if not item.hidden}
-    return shown | {outcome.name for outcome in study.outcomes if not study.scoring}
+    return shown | {outcome.name for outcome in study.shown_outcomes if not study.scoring}

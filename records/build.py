@@ -142,13 +142,13 @@ class _Build:
 
     def _outcomes(self) -> Iterator[Output]:
         data_end = self.covered.last if self.covered else self.survey.windows.outcome_end
-        for wanted in self.study.outcomes:
+        for wanted in self.study.shown_outcomes:
             with self._noting_absence(wanted.name):
                 columns = outcomes.outcome(wanted, self.sources, data_end)
                 yield Output(wanted.name, "outcome", wanted.title, columns.pop(wanted.name))
                 for name, value in columns.items():
                     yield Output(name, "follow_up", f"{wanted.title}, or last day observed", value)
-        if not any(wanted.death for wanted in self.study.outcomes):
+        if not any(wanted.death for wanted in self.study.shown_outcomes):
             with suppress(Unavailable):
                 died = outcomes.died(self.sources)
                 yield Output("died_in_follow_up", "follow_up", "Died during follow-up", died)

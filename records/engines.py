@@ -108,8 +108,8 @@ class DuckDB(Engine):
 
 
 @contextmanager
-def duckdb_engine() -> Iterator[DuckDB]:
-    with TemporaryDirectory(prefix="impactibility-") as spill:
+def duckdb_engine(spill_in: Path | None = None) -> Iterator[DuckDB]:
+    with TemporaryDirectory(prefix="impactibility-", dir=spill_in) as spill:
         settings = {
             "temp_directory": spill,
             "memory_limit": MEMORY_LIMIT,
@@ -118,7 +118,16 @@ def duckdb_engine() -> Iterator[DuckDB]:
         }
         with duckdb.connect(config=settings) as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield DuckDB(connection)
+            try:
+                yield DuckDB(connection)
+            except duckdb.OutOfMemoryException:
+                raise InputError(
+                    "These records need more memory or temporary disk than there is. Free some "
+                    "disk, narrow the study's criteria, or build it on Spark."
+                ) from None
+            except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                reason = str(error).partition("\n")[0][:200]
+                raise InputError(f"A file is damaged, or the disk is full. {reason}") from None
 
 
 def parquet_files(folder: Path, table: str) -> list[Path]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -96,6 +97,10 @@ class Study(Value):
         return {item.name: item for item in (*self.conditions, *self.variables)}
 
     @property
+    def shown_outcomes(self) -> tuple[Outcome, ...]:
+        return tuple(outcome for outcome in self.outcomes if not outcome.hidden)
+
+    @property
     def labels(self) -> dict[str, str]:
         """Plain names for whatever a criterion can test."""
         titles = {name: item.title for name, item in self.predictors.items()}
@@ -146,11 +151,16 @@ def shipped_names() -> list[str]:
     return sorted(file.stem for file in _SHIPPED.glob("*.yaml"))
 
 
+@cache
+def _shipped(name: str) -> Study:
+    return read_document(_SHIPPED / f"{name}.yaml", Study)
+
+
 def load_study(name_or_file: str | Path) -> Study:
     """A shipped study by its name, or a study file."""
-    shipped = name_or_file in shipped_names()
-    file = _SHIPPED / f"{name_or_file}.yaml" if shipped else Path(name_or_file)
-    if not file.is_file():
+    if name_or_file in shipped_names():
+        return _shipped(str(name_or_file))
+    if not (file := Path(name_or_file)).is_file():
         raise InputError(
             f"There is no study '{name_or_file}'. Give a study file, or one of: "
             f"{', '.join(shipped_names())}."

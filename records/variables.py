@@ -47,8 +47,11 @@ class Span(Value):
 
 
 class Item(Value):
+    """A `hidden` one is left out of the cohort's columns, but can serve criteria and totals."""
+
     name: Name
     label: str = ""
+    hidden: bool = False
 
     @property
     def title(self) -> str:
@@ -66,10 +69,6 @@ class Item(Value):
 
 
 class Predictor(Item):
-    """A `hidden` one serves criteria and totals, and is left out of the cohort's columns."""
-
-    hidden: bool = False
-
     @property
     def can_be_added(self) -> bool:
         return True

@@ -13,7 +13,7 @@ from impactibility.records.headers import match_name
 from impactibility.records.layout import TABLES
 
 # A choice is a column's name after COLUMN, a value for every row after CONSTANT, or one of these.
-COLUMN, CONSTANT, KEEP, NONE = "column:", "constant:", "keep", ""
+COLUMN, CONSTANT, KEEP, NONE = "column:", "constant:", "keep", "none"
 # The source's own flags and scores that the heart-failure study looks for.
 _SPLIT = ("CHD", "DD", "ASTH", "DM", "OST", "HT")
 MARKERS = (

@@ -30,7 +30,7 @@ def import_records(source: Path, folder: Path, options: ImportOptions | None = N
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (
         TemporaryDirectory(prefix=".import-", dir=folder.parent) as work,
-        duckdb_engine() as engine,
+        duckdb_engine(Path(work)) as engine,
     ):
         staged, result = Path(work, "staged"), Path(work, "result")
         staged.mkdir()
@@ -41,6 +41,9 @@ def import_records(source: Path, folder: Path, options: ImportOptions | None = N
             size = sum(file.table.path.stat().st_size for file in files)
             progress.announce("Importing the records", seconds=0.7 + size / 10e6)
             rows = stage(files, staged, options)
+        listing = [n for n, file in enumerate(files) if "people" in file.tables]
+        if not any(rows[n] for n in listing):
+            raise InputError(f"'{files[listing[0]].name}' has no rows, so there are no people.")
         report = _report(engine, files, rows, tidy(engine, staged, result), result)
         (result / REPORT).write_text(report.model_dump_json(), "utf-8")
         result.rename(folder)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from impactibility.analytics import progress
-from impactibility.records import cells
+from impactibility.records import cells, damage
 from impactibility.records.extracts.feeding import DayOrderUnknown, Mapped, mapped_rows
 from impactibility.records.extracts.fields import Batch, Lookups
 from impactibility.records.extracts.formats import Cell, ImportOptions
@@ -85,8 +85,22 @@ def _batches(file: SourceFile, lookups: Lookups, options: ImportOptions) -> Iter
                 ) from None
             return cells.dates(values, day_first=evident_order(), strict=False)
 
-    for rows in _enlarged(file.table.batches(columns)):
+    for number, rows in enumerate(_enlarged(file.table.batches(columns))):
+        for note in () if number else _damage(file, rows):
+            file.table.note(note)
         yield Batch(rows, file.name, lookups, read_dates)
+
+
+def _damage(file: SourceFile, rows: pa.RecordBatch) -> Iterator[str]:
+    """What a spreadsheet did to the ids and codes before the file came here."""
+    header = rows.schema.names
+    for feed in file.feeds:
+        for name in feed.columns["patient_id"].headers(header):
+            yield from damage.of_ids(cells.text(rows[name][:50_000].to_pandas()).rename(name))
+        code = feed.columns.get("code", Cell())
+        for name in (*feed.positions(header), *(() if code.lookup else code.headers(header))):
+            if pa.types.is_floating(rows[name].type) or pa.types.is_integer(rows[name].type):
+                yield "Its codes are stored as numbers, so 428.0 may have become 428, and 0389 389."
 
 
 def _enlarged(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

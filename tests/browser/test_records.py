@@ -45,7 +45,7 @@ def test_desynpuf_from_a_zip_to_a_cut_off(server, page, tmp_path):
     page.get_by_label("Index date", exact=True).fill("2009-01-01")
     press(page, "Save and rebuild")
     expect(page.locator("#answer")).to_contain_text("2,379 patients; 175")
-    expect(page.locator(".timeline")).to_contain_text("30 died")
+    expect(page.locator(".study-windows")).to_contain_text("30 died")
     follow(page, "Decide")
     type_in(page, "Places", 300)
     expect(page.locator("#answer")).to_contain_text("300 places")
@@ -104,5 +104,5 @@ def test_a_new_code_list_becomes_an_outcome(server, page, tmp_path):
 def test_a_viewer_sees_the_study_but_cannot_edit_it(server, page):
     server.sign_in(page, Role.VIEWER)
     server.open(page, "/cohort?dataset=demo")
-    expect(page.locator(".timeline")).to_contain_text("1 January 2024 to 31 December 2024")
+    expect(page.locator(".study-windows")).to_contain_text("1 January 2024 to 31 December 2024")
     expect(page.get_by_text("Edit the study")).to_have_count(0)

@@ -72,6 +72,8 @@ def test_one_column_settles_the_order_of_dates_for_its_file(tmp_path):
     ("files", "message"),
     [
         ({"admissions": "patient_id,admission_date; 7,2023-01-01"}, "lists people"),
+        ({"people": "patient_id,birth_date"}, "has no rows"),
+        ({"people": "patient_id,dob; 1.2E+15,1950-01-01; 1.2E+15,1960-01-01"}, "told apart"),
         ({"people": PEOPLE, "deaths": "patient_id,date; 7,soon"}, "date is not a date.*'soon'"),
         ({"people": PEOPLE, "admissions": "patient_id,admission_date; 07,2023-01-01"}, "ids are"),
         ({"people": PEOPLE, "diagnoses": "patient_id,date,code; 7,2023-01-01,E880"}, "coded in"),
