@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 import pandas as pd
@@ -110,7 +111,7 @@ class DuckDB(Engine):
 @contextmanager
 def duckdb_engine(spill_in: Path | None = None) -> Iterator[DuckDB]:
     with TemporaryDirectory(prefix="impactibility-", dir=spill_in) as spill:
-        settings = {
+        settings: dict[str, Any] = {
             "temp_directory": spill,
             "memory_limit": MEMORY_LIMIT,
             "preserve_insertion_order": False,

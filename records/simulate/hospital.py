@@ -78,7 +78,7 @@ class Stays:
 
 def add_year(stays: Stays, year: int, exposures: Exposures) -> None:
     people, rng = stays.people, stays.rng
-    ill = sum(people.has(name, new_year(year)) for name in truth.DISEASES)
+    ill = np.sum([people.has(name, new_year(year)) for name in truth.DISEASES], axis=0)
 
     def some(rate: Floats) -> tuple[Counts, Counts]:
         return stays.any_day(np.repeat(np.arange(people.size), rng.poisson(rate)), year)
