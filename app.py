@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
+from runpy import run_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -59,10 +60,5 @@ def create_app(workspace: "Workspace", *, urls: Collection[str] = ()) -> "Dash":
 
 
 if __name__ == "__main__":
-    if find_spec("impactibility"):
-        from impactibility.cli import main
-
-        sys.argv.insert(1, "serve")
-    else:
-        from start import main  # type: ignore[no-redef]
-    main()
+    sys.argv.insert(1, "serve")
+    run_module("impactibility" if find_spec("impactibility") else "start", run_name="__main__")

@@ -19,7 +19,7 @@ from driving import chromium, downloaded, new_page, serving, settle
 SIZES = (1_225, 100_000, 1_000_000)
 PATHS = (
     *("/", "/subgroups", "/cohort", "/validation", "/patients", "/scenarios", "/data"),
-    *("/business-case", "/equity", "/optimise", "/models", "/evaluation", "/providers", "/present"),
+    *("/business", "/equity", "/optimise", "/models", "/evaluation", "/providers", "/present"),
 )
 VISIT = """async (url) => {
     const frame = () => new Promise(requestAnimationFrame);

@@ -30,7 +30,7 @@ PATHS = (
     "/cohort",
     "/validation",
     "/patients",
-    "/business-case",
+    "/business",
     "/equity",
 )
 
