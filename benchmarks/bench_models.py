@@ -2,10 +2,10 @@
 
 The fit is timed from a ready matrix to coefficients and standard errors, against statsmodels'
 `Logit(...).fit()` with its defaults and scikit-learn's `newton-cholesky` solver, which gives no
-standard errors. The answers must agree. The whole path from a cohort, which also checks for
-collinearity, is timed separately. Scoring starts from the cohort and a stored model. Stepwise BIC
-is compared with R's `step`, and Kaplan-Meier with statsmodels. Each figure is the
-best of three runs, except for the slower peers and the boosted fit, which run once.
+standard errors. The answers must agree. Ours use one thread. The whole path from a cohort, which
+also checks for collinearity, is timed separately. Scoring starts from the cohort and a stored
+model. Stepwise BIC is compared with R's `step`, and Kaplan-Meier with statsmodels. Each figure is
+the best of three runs, except for the slower peers and the boosted fit, which run once.
 """
 
 import tempfile

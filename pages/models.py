@@ -63,7 +63,7 @@ def _answer(model: Analysis) -> Component:
         return blocks.answer("The model is no better than chance", warning)
     return blocks.answer(
         f"With this model, {findings.headline(model.expected, model.outcome_name)}",
-        f"“{name}” has an AUC of {text.number(auc.value)} on patients it has not seen (95% interval "
+        f"“{name}” has an AUC of {text.number(auc.value)} on new patients (95% interval "
         f"{text.span(auc.low, auc.high)}), where 0.5 is a coin toss and 1 is perfect.",
     )
 

@@ -48,8 +48,8 @@ class Boosted(Method):
         design, matrix = encode(cohort)
         require_enough(cohort, design)
         booster = HistGradientBoostingClassifier(**settings(cohort))
-        # Threads cost more than they save on a small cohort, and stall on a busy machine.
-        with threadpool_limits(1 if cohort.size < 200_000 else None, user_api="openmp"):
+        # Its threads wait on each other at every split, for very long when a core is busy.
+        with threadpool_limits(1, user_api="openmp"):
             booster.fit(matrix, cohort.events)
         # scikit-learn has no public view of these trees; a test holds us to its predictions.
         trees = tuple(from_nodes(tree.nodes) for (tree,) in booster._predictors)
