@@ -63,16 +63,12 @@ def report(
     keep: KeepOption = None,
 ) -> None:
     """Write a deck, briefing, workbook or model documentation for commissioners."""
-    from impactibility.records.documents import parse_document
     from impactibility.reports import exports
-    from impactibility.workspace.presenting import ModelTexts
 
     wanted = [(path, False) for path in out or ()]
     wanted += [(documentation, True)] if documentation else []
     exports.check_targets(wanted, sources=[file, template])
-    written = None
-    if texts:
-        written = parse_document(texts.read_text("utf-8-sig", "replace"), ModelTexts, texts.name)
+    written = exports.read_texts(texts) if texts else None
     costs = _given(
         currency=currency,
         cost_per_enrollee=cost_per_enrollee,

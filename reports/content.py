@@ -108,7 +108,7 @@ class Bars(Chart):
 
     @property
     def labels(self) -> list[str]:
-        return [brief(name, 72) for name in self.rows.iloc[:, 0]]
+        return [brief(name, 72 if len(self.rows) > 6 else 100) for name in self.rows.iloc[:, 0]]
 
     @property
     def span(self) -> tuple[float, float]:
@@ -137,12 +137,12 @@ class Lines(Chart):
     @property
     def top(self) -> float:
         """A round end for the vertical axis, which fifths divide neatly."""
-        ends = np.outer([0.0001, 0.001, 0.01, 0.1], [2.5, 5, 10]).ravel()
+        ends = np.outer([0.0001, 0.001, 0.01, 0.1], [2.5, 5, 7.5, 10]).ravel()
         return float(ends[np.searchsorted(ends, min(self.rows.iloc[:, 1:].max().max(), 1))])
 
     @property
     def y_format(self) -> Format:
-        return WHOLE_PERCENT if self.top >= 0.05 else self.format
+        return WHOLE_PERCENT if round(self.top * 100, 6) % 5 == 0 else self.format
 
     @property
     def table(self) -> Table:

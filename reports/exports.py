@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from impactibility.analytics.errors import InputError, explain
+from impactibility.records.documents import parse_document
 from impactibility.reports.story.whole import Options, story
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.files import replacing
@@ -73,6 +74,13 @@ def check_targets(targets: Sequence[tuple[Path, bool]], *, sources: Sequence[Pat
                 f"'{path}' is named twice, so it would be overwritten. Choose another."
             )
         taken.append(path.resolve())
+
+
+def read_texts(file: Path) -> ModelTexts:
+    try:
+        return parse_document(file.read_text("utf-8-sig"), ModelTexts, file.name)
+    except UnicodeDecodeError:
+        raise InputError(f"'{file.name}' is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def report(

@@ -10,7 +10,7 @@ import pandas as pd
 from impactibility.analytics.errors import InputError
 
 EXCEL_ROWS = 1_048_575
-_WIDEST = 70
+_WIDEST = 130
 _HEADING: dict[str, object] = {"bold": True, "bottom": 1, "text_wrap": True}
 # What a spreadsheet would run as a formula (OWASP's list), unless it is a plain number.
 _FORMULA = r"[=+\-@\t\r]"
@@ -79,7 +79,7 @@ def _column_look(values: pd.Series, number_format: str | None) -> tuple[int, dic
         width = min(max(len(str(values.name)) + 2, 12), 24)
         return width, {"num_format": number_format, "align": "right"}
     width = max(map(len, map(str, [values.name, *values.head(200)]))) + 2
-    return min(width, _WIDEST), {"text_wrap": True} if width > _WIDEST else {}
+    return min(width, _WIDEST), {}
 
 
 def _defuse(values: pd.Series) -> pd.Series:

@@ -19,8 +19,11 @@ from pptx.util import Pt
 
 from impactibility.reports.content import Bars, Chart, Lines
 from impactibility.reports.deck.shapes import Box, Ink, paint, write
-from impactibility.reports.fitting import text_width
+from impactibility.reports.fitting import fitting_size, text_width
 from impactibility.reports.tables import to_excel
+
+# The most of a bar chart's width that its names may take.
+_LABEL_SHARE = 0.48
 
 
 class _OwnWorkbook:
@@ -59,14 +62,14 @@ def add_bars(slide: Any, box: Box, bars: Bars, size: float) -> None:
     )
     for name, values, _ in bars.series:
         data.add_series(name, values)
-    # Each label must have room for two lines.
-    size = min(size, round(box.height * 0.88 / len(bars.rows) / 2.45))
+    room = (_LABEL_SHARE * box.width, 0.88 * box.height / len(bars.rows))
+    size = min(fitting_size([name], *room, size) for name in bars.labels)
     chart = _add(slide, box, bars, XL_CHART_TYPE.BAR_CLUSTERED, data, size)
     names, lengths = chart.category_axis, chart.value_axis
     names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
     _style_axis(names)
     lengths.visible = lengths.has_major_gridlines = False
-    left = min(max(text_width(name, size) for name in bars.labels) / box.width + 0.04, 0.48)
+    left = min(max(text_width(name, size) for name in bars.labels) / box.width + 0.04, _LABEL_SHARE)
     lengths.minimum_scale, lengths.maximum_scale = _ends(bars, (1 - left) * box.width, size)
     plot = chart.plots[0]
     plot.gap_width, plot.overlap, plot.vary_by_categories = 45, 0, False

@@ -10,7 +10,7 @@ from impactibility.analytics.rankings.published import Published
 from impactibility.components import findings, text
 from impactibility.components.scorecard import MEASURES
 from impactibility.reports.content import COUNT, EXACT_PERCENT, PERCENT, Bars, Section, Table, brief
-from impactibility.reports.story.safeguards import comparisons
+from impactibility.reports.story.fairness import comparisons
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.assessed import Assessed
 

@@ -49,7 +49,8 @@ def collected(analysis: Analysis, column: str) -> str:
         return f"Column “{column}” of the patient table"
     items = (item for item in table.study.predictors.values() if column in item.columns)
     item = next(items, None)
-    lists = text.listed([name.replace("_", " ") for name in item.lists], most=4) if item else ""
+    names = dict.fromkeys(item.lists if item else ())
+    lists = text.listed([name.replace("_", " ") for name in names], most=4)
     match item:
         case Condition():
             split = ", split by gaps in dispensing" * (column != item.name)

@@ -17,6 +17,7 @@ from impactibility.reports.content import (
     COUNT,
     PRECISE,
     WHOLE_PERCENT,
+    Format,
     Section,
     Table,
     brief,
@@ -26,6 +27,8 @@ from impactibility.reports.story.people import priority_list
 from impactibility.workspace.analysis import Analysis
 
 _MOST_LISTED = 300
+_WEIGHT = Format(lambda weight: f"{weight:z.4g}".replace("-", "−"), "General")
+_P = Format(lambda p: text.p_value(p)[1:].lstrip("\u00a0="), "0.000")
 
 
 def variables(analysis: Analysis) -> Section:
@@ -115,11 +118,19 @@ def _odds_ratios(analysis: Analysis, model: LogisticModel) -> Table:
     if model.standard_errors:
         rows["95% low"], rows["95% high"], rows["p"] = terms.low, terms.high, terms.p
     title = "Odds ratios, for yes against no or for one unit of a number"
-    return Table("Odds ratios", title, rows, dict.fromkeys(rows.columns[1:], PRECISE))
+    formats = dict.fromkeys(rows.columns[1:], PRECISE) | {"Coefficient": _WEIGHT, "p": _P}
+    return Table("Odds ratios", title, rows, formats)
 
 
-def _small_terms(model: RiskModel, cohort: Cohort) -> np.ndarray:
-    held = (cohort.counts(cohort.pack(values != 0)) for values in model.design.columns(cohort))
-    n, events = np.array(list(held)).T
-    cells = disclosure.two_by_two(n, events, patients=cohort.size, events=cohort.event_count)
-    return disclosure.any_small(cells)
+def _small_terms(model: RiskModel, cohort: Cohort) -> list[bool]:
+    """Whether each term marks out a group, as a yes/no or a category does, with a small count."""
+
+    def is_small(values: np.ndarray) -> bool:
+        marked = values == values.max()
+        cells = disclosure.two_by_two(
+            *cohort.counts(cohort.pack(marked)), patients=cohort.size, events=cohort.event_count
+        )
+        # A missing yes/no takes the mean, which is a third value.
+        return bool(disclosure.is_small(cells).any()) and len(np.unique(values)) <= 3
+
+    return list(map(is_small, model.design.columns(cohort)))

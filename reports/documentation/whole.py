@@ -123,6 +123,7 @@ def _method(analysis: Analysis) -> Section:
 
 def _settings(method: Method) -> Table | None:
     plain = {n: v for n, v in method if n != "kind" and isinstance(v, str | int | float)}
+    plain |= {n: "Yes" if v else "No" for n, v in plain.items() if isinstance(v, bool)}
     listed = {n: f"{len(v)} set" for n, v in method if isinstance(v, tuple) and v}
     rows = [(_SETTINGS.get(name, plain_name(name)), str(v)) for name, v in (plain | listed).items()]
     return (

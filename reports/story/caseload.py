@@ -30,7 +30,8 @@ def places(analysis: Analysis) -> Section:
         raise NotEstimable(f"The subgroups are too small to tell apart. {disclosure.EXPLANATION}")
     filled = analysis.filled(bands, analysis.places)[0]
     rows = _places_table(analysis, bands, filled)
-    shown = rows.dropna()
+    # The last band is everyone else, who would dwarf the subgroups.
+    shown = (rows if filled[-1] else rows[:-1]).dropna()
     if not analysis.method.by_subgroup:
         shown = shown.sort_values("Given a place", ascending=False, kind="stable")
     shown = shown.head(_MOST_PAIRS)
@@ -79,8 +80,8 @@ def _bands(analysis: Analysis) -> list[Band]:
 
 def _short(band: Band) -> str:
     if len(band.names) == 1 or len(band.name) <= 70:
-        return brief(band.name, 70)
-    return f"{brief(band.names[0], 55)} and {len(band.names) - 1} more"
+        return brief(band.name, 90)
+    return f"{brief(band.names[0], 78)} (merged with {len(band.names) - 1} more)"
 
 
 def _places_table(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> pd.DataFrame:

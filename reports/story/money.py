@@ -21,7 +21,7 @@ from impactibility.reports.content import (
     money,
 )
 from impactibility.reports.story import topics
-from impactibility.reports.story.wording import event_defined, ranking_name
+from impactibility.reports.story.wording import SAME_SUBGROUPS, event_defined, ranking_name
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
 
@@ -169,6 +169,7 @@ def alternatives(analysis: Analysis) -> Section:
         Table("Alternatives", "The options compared", rows, formats, proposal=counts.index(places)),
         points=[
             _best(analysis),
+            *[SAME_SUBGROUPS] * analysis.method.depends_on_capacity,
             f"Choosing by lottery would give {_result(lottery, lottery.net_saving.value)}.",
             "An individual score can reach more than subgroups do, but gives the team a more "
             "mixed caseload.",

@@ -57,7 +57,8 @@ def population(analysis: Analysis) -> Section:
     averages = Table(
         "Measures",
         "Age and other measures",
-        measures.set_axis(names, axis=1),
+        # An exact mean of something rare would give its total away.
+        measures.round(1).set_axis(names, axis=1),
         dict.fromkeys(names[1:], TENTHS),
     )
     return Section(
@@ -114,7 +115,7 @@ def subgroups(analysis: Analysis) -> Section:
     part = f"The first {len(shown)} of {len(visible):,} are shown. " * (len(visible) > len(shown))
     return Section(
         topics.SUBGROUPS,
-        f"Risk reaches {text.percent(best.ppv)} in “{brief(best['name'])}”, against "
+        f"Risk reaches {text.percent(best.ppv)} in “{brief(best['name'], 90)}”, against "
         f"{text.percent(average)} in the whole cohort",
         Bars(
             "Subgroup risks",

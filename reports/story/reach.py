@@ -20,7 +20,7 @@ from impactibility.reports.content import (
     Tone,
 )
 from impactibility.reports.story import topics
-from impactibility.reports.story.wording import event_defined, outcome, ranking_name
+from impactibility.reports.story.wording import SAME_SUBGROUPS, event_defined, outcome, ranking_name
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.assessed import Assessed
 
@@ -66,6 +66,8 @@ def capacity(analysis: Analysis) -> Section:
         "with an event get no place, and still rely on usual care.",
         "Reaching a patient is not the same as preventing their event.",
     ]
+    if analysis.method.depends_on_capacity:
+        points.insert(2, SAME_SUBGROUPS)
     if warning := findings.chance_warning(analysis.held_out):
         points[0] = warning
     measures = pd.DataFrame(
@@ -101,10 +103,10 @@ def trust(analysis: Analysis) -> Section:
     tones: list[Tone] = ["main", "rival"]
     splits = len(analysis.held_out.aucs)
     points = [reading]
-    if analysis.held_out.beats_chance and analysis.held_out.auc.value < _ACCEPTABLE_AUC:
-        points.append(
-            "That is modest: enough to choose groups, but not to foretell one patient."
-        )
+    if analysis.method.depends_on_capacity:
+        points.append("A short list ties everyone outside it, which holds its AUC down.")
+    elif analysis.held_out.beats_chance and analysis.held_out.auc.value < _ACCEPTABLE_AUC:
+        points.append("That is modest: enough to choose groups, but not to foretell one patient.")
     points += [
         *_calibration(analysis),
         "All tests use one population and period. Check again on new data.",

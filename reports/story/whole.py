@@ -15,7 +15,7 @@ from impactibility.components.impact import assumed, no_effect
 from impactibility.records.results import StudyTable
 from impactibility.records.windows import in_words
 from impactibility.reports.content import Report, Section, Table, brief
-from impactibility.reports.story import caseload, money, people, reach, safeguards, topics
+from impactibility.reports.story import caseload, evaluation, fairness, money, people, reach, topics
 from impactibility.reports.story.wording import event_defined, outcome, ranking_name
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
@@ -53,10 +53,10 @@ def story(analysis: Analysis, options: Options) -> Report:
             topics.ALTERNATIVES: partial(money.alternatives, analysis),
             topics.BUSINESS: partial(money.business, analysis),
             topics.EQUITY: partial(
-                safeguards.equity, analysis, options.equity_by, approved=options.approved
+                fairness.equity, analysis, options.equity_by, approved=options.approved
             ),
             topics.TRUST: partial(reach.trust, analysis),
-            topics.EVALUATION: partial(safeguards.evaluation, analysis, options.holdback),
+            topics.EVALUATION: partial(evaluation.evaluation, analysis, options.holdback),
         }
     )
     return report_of(

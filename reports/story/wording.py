@@ -4,6 +4,8 @@ from impactibility.analytics.names import who_will_have
 from impactibility.reports.content import brief
 from impactibility.workspace.analysis import Analysis
 
+SAME_SUBGROUPS = "Other numbers of places keep these subgroups; a new list could do better."
+
 
 def outcome(analysis: Analysis) -> str:
     return brief(analysis.outcome_name, 50)
