@@ -35,10 +35,10 @@ def no_effect(case: BusinessCase) -> str:
 
 def chance_of_showing(trial: Trial, costs: Assumptions) -> str:
     power = float(trial.power(costs.effect * costs.exposure))
-    chance = "over 99%" if power > 0.99 else text.percent(power, 0)
+    chance = "over 99" if power > 0.99 else text.count(100 * power)
     return (
-        f"Holding back {text.plural(trial.held_back, 'patient')} gives a chance of {chance} "
-        f"of showing an effect of {text.percent(costs.effect)}"
+        f"With {text.plural(trial.held_back, 'patient')} held back, an effect of "
+        f"{text.percent(costs.effect)} would be detected {chance} times in 100"
     )
 
 

@@ -31,8 +31,9 @@ def settings(view: View) -> Component:
     method, locked = method_of(view), not view.exact
     counts = [(method.changed(protocols=n), str(n)) for n in range(1, MOST_PROTOCOLS + 1)]
     kinds = [
-        (method.changed(conditions_only=False), "Conditions, age and prior use"),
-        (method.changed(conditions_only=True), "Conditions only"),
+        (method.changed(conditions_only=True, social=False), "Conditions only"),
+        (method.changed(conditions_only=False, social=False), "Conditions, age and use of care"),
+        (method.changed(conditions_only=False, social=True), "Those, and social measures"),
     ]
     adopt = blocks.link_button("Use these subgroups", link_to(view, method), primary=True)
     return controls.controls(
@@ -72,7 +73,8 @@ def choices_card(view: View) -> Component:
         for clauses in listed
     ]
     clauses = view.analysis.cached(
-        "vocabulary", lambda: vocabulary(cohort, conditions_only=False) if cohort.outcome else []
+        "vocabulary",
+        lambda: vocabulary(cohort, conditions_only=False, social=True) if cohort.outcome else [],
     )
     options = [{"value": c.model_dump_json(), "label": c.describe(cohort.labels)} for c in clauses]
     picker = dcc.Dropdown(options, id="own-clauses", multi=True, placeholder="Choose up to three")

@@ -31,6 +31,7 @@ class Optimised(Method):
 
     `pinned` subgroups are served first, and count towards `protocols`. No other subgroup has all
     the clauses of an `excluded` one, at any threshold; its patients may still qualify otherwise.
+    Measures such as deprivation and ethnicity define a subgroup only with `social`.
     """
 
     kind: str = "optimised"
@@ -40,6 +41,7 @@ class Optimised(Method):
     share: float = Field(default=0.2, ge=0, le=1)
     protocols: int = Field(default=5, ge=1, le=MOST_PROTOCOLS)
     conditions_only: bool = False
+    social: bool = False
     pinned: tuple[Definition, ...] = Field(default=(), max_length=MOST_PROTOCOLS)
     excluded: tuple[Definition, ...] = Field(default=(), max_length=50)
 
@@ -83,7 +85,8 @@ class Optimised(Method):
                 f"Optimising needs at least {FEWEST_EVENTS} patients with the outcome and as many "
                 "without. Widen the criteria or choose a commoner outcome."
             )
-        if not (clauses := vocabulary(cohort, conditions_only=self.conditions_only)):
+        clauses = vocabulary(cohort, conditions_only=self.conditions_only, social=self.social)
+        if not clauses:
             wanted = "condition" if self.conditions_only else "predictor"
             raise NotEstimable(
                 f"No {wanted} varies among these patients, so none forms a subgroup."

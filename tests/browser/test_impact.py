@@ -125,7 +125,7 @@ def test_a_viewer_cannot_step_through_cut_offs(server, page, dataset):
 def test_planning_and_the_fall_with_no_programme(server, analyst, dataset):
     server.open(analyst, f"/evaluation?dataset={dataset}")
     choose(analyst, "Share held back", "50%")
-    expect(analyst.locator("h1")).to_contain_text("Holding back 400 patients")
+    expect(analyst.locator("h1")).to_contain_text("With 400 patients held back")
     follow(analyst, "Without a comparison group")
     expect(analyst.locator("h1")).to_contain_text("With no programme at all")
     expect(analyst.get_by_text("no effect can be claimed")).to_be_visible()

@@ -102,6 +102,12 @@ def test_conditions_only(cohort):
         Optimised(conditions_only=True, excluded=tuple(map(has, "abcdefgh"))).fit(cohort)
 
 
+def test_a_social_measure_defines_a_subgroup_only_when_asked_for():
+    poor = cohort_of(patients(4000).rename(columns={"prior": "IMD_score"}))
+    assert "IMD" not in str(codes(Optimised(share=SHARE), poor))
+    assert "e + IMD_score >= 2" in codes(Optimised(share=SHARE, social=True), poor)
+
+
 def test_a_shuffled_outcome_shows_no_gain_though_the_fit_finds_one():
     frame, fitted, held_out = patients(1000), [], []
     for seed in range(6):
