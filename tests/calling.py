@@ -11,8 +11,8 @@ CALLBACKS = "/_dash-update-component"
 class Tab:
     """Keeps the props of what was drawn, as a browser does. `send(method, path, …)` does HTTP."""
 
-    def __init__(self, send):
-        self.send, self.props, self._callbacks = send, {}, None
+    def __init__(self, send, props=None):
+        self.send, self.props, self._callbacks = send, props or {}, None
 
     def sign_in(self, name):
         reply = self.send("POST", "/sign-in", data={"name": name, "password": PASSWORD})

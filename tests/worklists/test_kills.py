@@ -52,7 +52,8 @@ def keep_writing(tab, case, saved, finished):
             assert "Saved for 1 patient" in str(tab.act("card-save-status", card_status=status))
             acknowledged.append(f"Status: {status.label}")
         if finished.is_set():
-            return acknowledged
+            break
+    return acknowledged
 
 
 def test_fifty_kills_lose_nothing_acknowledged(running):

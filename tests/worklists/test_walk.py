@@ -4,14 +4,15 @@ An owner first follows the links. Each other person then opens the same addresse
 callback with the values from the owner's pages, as someone might who had seen them.
 """
 
+import json
 import re
-from copy import deepcopy
-from urllib.parse import parse_qsl, urlsplit
+from collections import Counter
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
-from calling import in_process, nodes
+from calling import Tab, in_process, nodes
 from casework_support import Team
 from worklists.leaks import gives_away, rows_in, text_of
 
@@ -66,22 +67,21 @@ class Walk:
         return tab.sign_in(f"Hush-{role.name}") if role else tab
 
     def _follow_links(self, case):
-        """The props at each address: each page on both datasets, and each kind of link once."""
-        tab, drawn, kinds = self.tab(Role.OWNER), {}, set()
+        """The props at each address: each page on both datasets, and a few links of each kind."""
+        tab, drawn, kinds = self.tab(Role.OWNER), {}, Counter()
         paths = [page.path for page in self.site.pages.values()]
         pending = [f"{path}?dataset={name}" for name in (self.dataset, "demo") for path in paths]
         for url in pending:
             query = dict(parse_qsl((parts := urlsplit(url)).query))
-            shown = (query.get(name) for name in ("dataset", "show", "tab"))
-            kind = (parts.path, *sorted(query), *shown)
-            if parts.path in paths and kind not in kinds:
-                kinds.add(kind)
+            kind = (parts.path, query.get("dataset"), *sorted(query))
+            if parts.path in paths and url not in drawn and kinds[kind] < _most_of(query):
+                kinds[kind] += 1
                 reply = tab.open(url)
                 if "card-open" in tab.props:
                     tab.act("card-open", "data", {"case": case})
                 drawn[url] = tab.props
-                if query.get("dataset") == self.dataset:
-                    pending += [node["href"] for node in nodes(reply) if node.get("href")]
+                if query.get("dataset") == self.dataset and query.keys() <= {"dataset", "show"}:
+                    pending += _links(reply, url)
         return drawn
 
     def replies(self, role):
@@ -101,28 +101,46 @@ class Walk:
             yield from self._replays(tab, callback, role)
 
     def _replays(self, tab, callback, role):
-        access, tried = self.site.callbacks[callback["output"]], set()
-        needed = [each["id"] for each in callback["inputs"]]
-        on_page = [(url, props) for url, props in self.drawn.items() if _has(tab, props, needed)]
-        anywhere = {"_pages_location": {"search": f"?dataset={self.dataset}"}}
-        # Those who may see everything need only show that the callback lets them in.
-        for url, props in (on_page or [("no page", anywhere)])[: 1 if _sees_all(role) else None]:
-            kind = urlsplit(url).path, "dataset=demo" in url
-            for trigger in callback["inputs"] if kind not in tried else ():
-                tab.props = deepcopy(props)
-                name = next(iter(tab.matching(trigger["id"])), trigger["id"])
-                if (prop := trigger["property"]) == "getRowsRequest":
-                    tab.props.setdefault(name, {})[prop] = {"startRow": 0}
-                elif prop.startswith("n_"):
-                    tab.props.setdefault(name, {})[prop] = 1
-                asked = f"{name}.{prop} on {url}"
-                yield asked, access, tab.call(callback, {"id": name, "property": prop})
-            tried.add(kind)
+        """On every page that has the callback's controls, with each of them in turn."""
+        access = self.site.callbacks[callback["output"]]
+        found = [
+            (url, props, {"id": name, "property": trigger["property"]})
+            for url, props in self.drawn.items()
+            for trigger in callback["inputs"]
+            for name in Tab(None, props).matching(trigger["id"])[:6]
+        ]
+        nowhere = {"_pages_location": {"search": f"?dataset={self.dataset}"}}
+        found = found or [(f"no page of {self.dataset}", nowhere, callback["inputs"][0])]
+        # One call shows whether it lets in those who may see everything, or refuses the others.
+        just_one = role is not None and (_sees_all(role) or role < access.role)
+        for url, props, trigger in found[:1] if just_one else found:
+            name, prop = trigger["id"], trigger["property"]
+            tab.props = {each: dict(values) for each, values in props.items()}
+            if prop == "getRowsRequest" or prop.startswith("n_"):
+                tab.props.setdefault(name, {})[prop] = (
+                    1 if prop.startswith("n_") else {"startRow": 0}
+                )
+            yield f"{name}.{prop} on {url}", access, tab.call(callback, trigger)
 
 
-def _has(tab, props, ids):
-    tab.props = props
-    return any(map(tab.matching, ids))
+def _most_of(query):
+    """Another ranking has to be fitted, so one is enough."""
+    return 1 if "method" in query else 5
+
+
+def _links(reply, url):
+    """Where a page's links lead, and the first few choices of each of its own menus."""
+    for node in nodes(reply):
+        if node.get("href"):
+            yield node["href"]
+        name = node["id"].get("setting", "") if isinstance(node.get("id"), dict) else ""
+        if (
+            name.startswith("?")
+            and name[1:] + "=" not in url
+            and isinstance(node.get("value"), str)
+        ):
+            for option in node.get("options", ())[:5]:
+                yield f"{url}&{urlencode({name[1:]: json.loads(option['value'])})}"
 
 
 def _sees_all(role):
@@ -136,7 +154,9 @@ def small_counts(reply):
 
 @pytest.fixture(scope="module")
 def walk(tmp_path_factory):
-    return Walk(tmp_path_factory.mktemp("walk"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("impactibility.workspace.demo.DEMO_PEOPLE", 4000)
+        return Walk(tmp_path_factory.mktemp("walk"))
 
 
 def test_every_callback_and_route_declares_a_role(walk):
@@ -145,14 +165,16 @@ def test_every_callback_and_route_declares_a_role(walk):
     visitor = walk.tab(None)
     for rule in walk.app.server.url_map.iter_rules():
         if "GET" in rule.methods:
-            text = visitor.send("GET", re.sub("<[^>]+>", "1", rule.rule)).text
+            text = visitor.send("GET", re.sub("<[^>]+>", "1", rule.rule)).data.decode(
+                errors="replace"
+            )
             assert "Hush-" not in text and not PATIENT.search(text)
 
 
 def test_the_walk_would_notice_a_leak(walk):
     analyst = walk.tab(Role.ANALYST)
-    for path in ("/subgroups", "/equity"):
-        assert small_counts(analyst.open(f"{path}?dataset={walk.dataset}")), path
+    for path in ("/subgroups?", "/equity?by=practice&"):
+        assert small_counts(analyst.open(f"{path}dataset={walk.dataset}")), path
     analyst.open("/worklists")
     assert PATIENT.search(text_of(analyst.act("worklist-xlsx")))
 
@@ -163,10 +185,12 @@ def test_nothing_reaches_anyone_without_the_right(walk, role):
     faults, seen = [], set()
     for asked, access, reply in walk.replies(role):
         text = text_of(reply)
-        on_demo = "dataset=demo" in asked
+        on_demo = walk.dataset not in asked
         allowed = role >= access.role if role else on_demo and not access.signed_in
         if not allowed and not REFUSED.search(text):
             faults.append(f"{asked} was not refused")
+        if role is Role.OWNER and REFUSED.search(text):
+            faults.append(f"{asked} was refused")
         if not _sees_all(role):
             seen |= (patients := set(PATIENT.findall(text)))
             shown = {each for each in patients - own if role or not re.match(r"P\d", each)}

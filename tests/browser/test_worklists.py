@@ -1,0 +1,179 @@
+import csv
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from casework_support import patients
+from openpyxl import load_workbook
+from playwright.sync_api import expect
+
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.policies import Policies
+
+from driving import PASSWORD, choose, downloaded, follow, settle
+from uploading import upload
+
+MARKUP = "<img src=x onerror=\"console.error('ran')\">"
+POLICY = f"{MARKUP}'; DROP TABLE cases; --"
+MANAGER = '=HYPERLINK("x") <b>Manager</b>'
+NOTE = f"=1+1 {MARKUP} {{{{7*7}}}} '; DELETE FROM history; --"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def row(page, patient):
+    return page.locator("#worklist-grid .ag-row").filter(has_text=patient)
+
+
+def open_card(page, patient):
+    row(page, patient).locator("[col-id=patient_id]").click()
+    expect(page.locator("#card .offcanvas-title")).to_contain_text(patient)
+    settle(page)
+    return page.locator("#card")
+
+
+def save_status(page, label):
+    page.locator("#card-status").select_option(label=label)
+    press(page, "Save status")
+
+
+def share_between(page, *names):
+    page.locator("#worklist-owners").click()
+    for name in names:
+        page.get_by_role("listbox").get_by_role("option", name=name).click()
+    page.keyboard.press("Escape")
+    press(page, "Assign")
+
+
+def accessibility_faults(page):
+    found = Axe().run(page).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [(each["id"], each["nodes"][0]["html"][:150]) for each in serious]
+
+
+def extract(folder, name, frame):
+    names = [f"@{patient} {MARKUP}" for patient in frame.index]
+    frame.assign(name=names).to_csv(folder / name)
+    return folder / name
+
+
+@pytest.fixture
+def owner(server, page):
+    server.sign_in(page)
+    return page
+
+
+def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
+    follow(owner, "Set up", "Accounts")
+    owner.get_by_label("Name").fill(MANAGER)
+    owner.get_by_label("First password").fill(PASSWORD)
+    press(owner, "Add account")
+    history = upload(server, owner, extract(tmp_path, "history.csv", patients(outcome=True)))
+    upload(server, owner, extract(tmp_path, "january.csv", patients()))
+    server.open(owner, f"/policies?dataset={history}&capacity=12")
+    owner.get_by_label("Policy name").fill(POLICY)
+    press(owner, "Freeze")
+    expect(owner.locator("#answer")).to_have_text("12 patients would join the lists")
+    expect(owner.locator(".answer-detail")).to_contain_text(f"{POLICY}, version 1, on january")
+    press(owner, "Apply to the lists")
+    follow(owner, "Chronic kidney disease")
+    choose(owner, "Change", "Everyone on this list")
+    share_between(owner, MANAGER)
+    expect(owner.locator(".answer-detail")).to_have_text("2 with no owner yet")
+
+    manager = open_tab()
+    manager.goto(f"{server.url}/sign-in")
+    manager.get_by_label("Name").fill(MANAGER)
+    manager.get_by_label("Password").fill(PASSWORD)
+    press(manager, "Sign in")
+    expect(manager.locator("#answer")).to_have_text("You have 10 open cases: 10 still to contact")
+    follow(manager, "Tool kits")
+    manager.get_by_label("Steps").fill(f"Check kidney function\n{MARKUP}")
+    press(manager, "Save")
+    follow(manager, "Worklists")
+    card = open_card(manager, "K01")
+    expect(card).to_contain_text("Chronic kidney disease: priority 1, group risk 60%")
+    card.get_by_label("Check kidney function").check()
+    card.get_by_label("New note").fill(NOTE)
+    save_status(manager, "Enrolled")
+    press(manager, "Add note")
+    assert accessibility_faults(manager) == []
+
+    open_card(owner, "K02")
+    manager.keyboard.press("Escape")
+    expect(card).to_be_hidden()
+    row(manager, "K02").locator("[col-id=subgroup]").press("Enter")
+    expect(card).to_contain_text("K02")
+    save_status(manager, "Declined")
+    expect(manager.locator("#toast")).to_contain_text("1 place refilled")
+    save_status(owner, "Enrolled")
+    expect(owner.locator("#toast")).to_contain_text(f"Not saved: {MANAGER} changed this")
+    expect(owner.locator("#card-status")).to_have_value("declined")
+
+    february = patients().assign(died=lambda frame: (frame.index == "K03").astype(int))
+    february.loc["K01", "CKD"], february.loc["N00", "CKD"] = 0, 1
+    latest = upload(server, owner, extract(tmp_path, "february.csv", february))
+    server.open(owner, f"/refresh?dataset={latest}")
+    for patient, why in {"K01": "below the cut-off", "K03": "died", "N00": "New"}.items():
+        expect(owner.locator(".ag-row").filter(has_text=patient)).to_contain_text(why)
+    press(owner, "Apply to the lists")
+    follow(owner, "Refresh")
+    expect(owner.locator("#answer")).to_have_text("The lists are up to date with this extract")
+
+    server.open(manager, "/worklists")
+    assert accessibility_faults(manager) == []
+    manager.get_by_label("Find by id or name").fill("@k01")
+    expect(manager.locator("#worklist-count")).to_have_text("1 patient")
+    card = open_card(manager, "K01")
+    expect(card.locator(".written p")).to_have_text(NOTE)
+    expect(card).to_contain_text("No longer qualifying")
+    expect(card.locator("#card-status")).to_have_value("enrolled")
+    expect(card.get_by_label("Check kidney function")).to_be_checked()
+    manager.keyboard.press("Escape")
+    check_exports(server, manager)
+    assert "K01" not in manager.url + server.log.read_text()
+
+    follow(owner, "Set up", "Audit log")
+    owner.get_by_label("Find a person").fill("HYPERLINK K01 viewed")
+    expect(owner.locator("#audit-count")).to_have_text(re.compile("^[2-9] actions"))
+    expect(owner.locator(".ag-row").first).to_contain_text(MANAGER)
+
+
+def check_exports(server, page):
+    """The one patient found is exported, and everything typed stays text."""
+    typed = {"name": f"@K01 {MARKUP}", "owner": MANAGER, "latest_note": NOTE}
+    with downloaded(page, lambda: press(page, "CSV")).open(encoding="utf-8-sig") as file:
+        (exported,) = csv.DictReader(file)
+    assert {name: exported[name] for name in typed} == {k: f"'{v}" for k, v in typed.items()}
+    with downloaded(page, lambda: press(page, "Excel")).open("rb") as file:
+        header, cells = load_workbook(file).active.rows
+    found = {h.value: (c.value, c.data_type) for h, c in zip(header, cells, strict=True)}
+    assert {name: found[name] for name in typed} == {k: (v, "s") for k, v in typed.items()}
+    page.goto(server.url + page.get_by_role("link", name="Print").get_attribute("href"))
+    expect(page.locator("h1")).to_have_text(POLICY)
+    expect(page.locator("tr").filter(has_text="K01")).to_contain_text(NOTE)
+    assert page.locator("img").count() == 0
+
+
+def test_a_visitor_practises_in_a_copy_that_nobody_else_sees(server, page, open_tab):
+    server.add_user(Role.OWNER)
+    server.open(page, "/policies")
+    page.get_by_label("Policy name").fill("My practice")
+    press(page, "Freeze")
+    if (accept := page.get_by_label("I have read the warnings")).is_visible():
+        accept.check()
+    press(page, "Apply to the lists")
+    for place in (0, 1):
+        page.locator(f".ag-row[row-index='{place}'] input[type=checkbox]").check()
+    share_between(page, "Case manager A", "Case manager B")
+    expect(page.locator(".ag-row[row-index='1']")).to_contain_text("Case manager B")
+    expect(page.locator(".ag-row[row-index='2']")).not_to_contain_text("Case manager")
+    follow(page, "Show who is next")
+    expect(page.get_by_role("region", name="Waiting list").locator("tbody tr")).to_have_count(20)
+
+    server.open(other := open_tab(), "/worklists")
+    expect(other.get_by_text("Start with a policy")).to_be_visible()
+    assert "My practice" not in [each.name for each in Policies(server.workspace.database).all()]
