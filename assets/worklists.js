@@ -10,6 +10,10 @@
     if (row) dash_clientside.set_props("card-open", { data: { case: row.id, at: Date.now() } });
   }
 
+  // The drawer is a dialog, which needs a name, and the component takes none.
+  document.addEventListener("focusin", ({ target }) => {
+    target.closest?.("#card")?.setAttribute("aria-label", "Patient’s card");
+  });
   document.addEventListener("keydown", (event) => event.key === "Enter" && openCard(event));
   document.addEventListener("click", (event) => {
     if (event.target.closest("[data-print]")) print();

@@ -24,6 +24,7 @@ from impactibility.workspace.worklist import Filter
 # Each has 9 patients, of whom 7 were admitted.
 SMALL_GROUPS, SMALL = ("Rareitis", "Tinyplace"), (9, 7)
 PATIENT = re.compile(r"PT-\d+|Surname-\d+|Note-about|\bP\d{8}\b")
+REAL = re.compile("Hush-[A-Za-z]+|Last year|Rareitis")
 REFUSED = re.compile(r"This needs the .* role|Sign in to")
 PEOPLE = [None, *Role]
 
@@ -173,8 +174,9 @@ def test_every_callback_and_route_declares_a_role(walk):
 
 def test_the_walk_would_notice_a_leak(walk):
     analyst = walk.tab(Role.ANALYST)
-    for path in ("/subgroups?", "/equity?by=practice&"):
-        assert small_counts(analyst.open(f"{path}dataset={walk.dataset}")), path
+    assert small_counts(analyst.open(f"/subgroups?dataset={walk.dataset}"))
+    analyst.open(f"/equity?dataset={walk.dataset}&by=practice")
+    assert small_counts(analyst.act("equity-grid", "getRowsRequest", {"startRow": 0}))
     analyst.open("/worklists")
     assert PATIENT.search(text_of(analyst.act("worklist-xlsx")))
 
@@ -196,7 +198,8 @@ def test_nothing_reaches_anyone_without_the_right(walk, role):
             shown = {each for each in patients - own if role or not re.match(r"P\d", each)}
             faults += [f"{asked} shows {sorted(shown)[:3]}"] if shown else []
             faults += [f"{asked} gives away {str(row)[:300]}" for row in small_counts(reply)[:1]]
-        if role is None and re.search("Hush-|Last year|Rareitis", text):
+        # The link to sign in repeats the address that was asked for.
+        if role is None and set(REAL.findall(text)) - set(REAL.findall(asked)):
             faults.append(f"{asked} names something real")
     assert not faults, "\n".join(faults)
     assert own <= seen
