@@ -158,5 +158,7 @@ def _checks(analysis: Analysis) -> list[Figure]:
 
 def _calibration(analysis: Analysis) -> list[str]:
     with suppress(NotEstimable):
-        return [Assessed(analysis).calibration().agreement.describe()]
+        agreement = Assessed(analysis).calibration().agreement
+        off = " The reach shown does not rely on these risks." * (agreement.verdict != "agrees")
+        return [agreement.describe() + off]
     return []
