@@ -1,6 +1,8 @@
 """Commands for routine records: build a cohort, import an extract, or make demo data."""
 
+from contextlib import nullcontext
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -74,22 +76,23 @@ def cohort(
     from impactibility.records.build import build_table
     from impactibility.records.documents import validated
     from impactibility.records.extracts.opening import with_records
+    from impactibility.records.spark import spark_engine
     from impactibility.records.study import Study, load_study
 
     _check_destination(out)
     given = {"index_date": index_date, "data_end": data_end, "scoring": scoring}
     changes = {name: value for name, value in given.items() if value}
     chosen = validated(dict(load_study(study)) | changes, Study, "The study")
-    if spark:
-        from impactibility.records.spark import spark_engine
-
-        with spark_engine(spark) as engine:
+    options = _options(mapping, day_first, diagnosis_system, markers_date)
+    with spark_engine(spark) if spark else nullcontext() as engine:
+        # Only a Spark on this machine could read what an import writes here.
+        if spark and not (spark.startswith("local") and Path(source).exists()):
             table = build_table(source, chosen, engine)
-    else:
-        options = _options(mapping, day_first, diagnosis_system, markers_date)
-        table, report = with_records(Path(source), lambda at: build_table(at, chosen), options)
-        _say_import(report)
-        table = table.with_report(report)
+        else:
+            build = partial(build_table, study=chosen, engine=engine)
+            table, report = with_records(Path(source), build, options)
+            _say_import(report)
+            table = table.with_report(report)
     _say_cohort(table)
     _deliver(table.frame, out, output)
 

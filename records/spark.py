@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from impactibility.analytics.errors import InputError
-from impactibility.records.engines import Engine
+from impactibility.records.engines import Engine, NotPlain
 
 CATALOGUE = "catalog:"
 _DATABASE = re.compile(r"\w+(\.\w+)?", re.ASCII)
@@ -53,6 +54,14 @@ class Spark(Engine):
                 if error.getCondition() != "PATH_NOT_FOUND":
                     raise
         return None
+
+    def attach(self, location: str | Path, *, needs: str = "people") -> set[str]:
+        try:
+            return super().attach(location, needs=needs)
+        except NotPlain as error:
+            raise NotPlain(
+                f"{error} Spark reads the plain layout, which 'import-records' writes."
+            ) from None
 
     def _query(self, sql: str) -> Any:
         import sqlglot
