@@ -88,3 +88,8 @@ lists:
     source: Rx-Risk (Pratt et al. 2018), with model-labelled changes
     codes:
       ATC: C09A C09C
+  invented_drugs:
+    label: The demo's invented drugs
+    source: Made up for the simulator
+    codes:
+      INVENTED: "?"

@@ -114,7 +114,7 @@ def _repeats(
 ) -> tuple[Counts, Counts]:
     """Visits every so many days, each a few days late. The first falls soon after `begins`."""
     first = begins[who] + (0 if at_start else rng.integers(0, 20, len(who)))
-    first = np.where(begins[who] == START, START + rng.integers(0, min(every, 90), len(who)), first)
+    first = np.where(begins[who] == START, START + rng.integers(0, every, len(who)), first)
     turns = np.arange((END - START) // every + 1)
     days = first[:, None] + every * turns + rng.integers(0, 6, (len(who), len(turns))) * (turns > 0)
     return np.repeat(who, len(turns)), days.ravel()
