@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -211,7 +212,8 @@ class Report:
 
 
 def printable(words: object) -> str:
-    return _UNPRINTABLE.sub(" ", str(words))
+    """Accents are joined to their letters, since a PDF does not place loose ones."""
+    return normalize("NFC", _UNPRINTABLE.sub(" ", str(words)))
 
 
 def brief(words: object, length: int = 60) -> str:

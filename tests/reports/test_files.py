@@ -173,9 +173,9 @@ def test_adjustment_removes_a_gap_that_conditions_explain():
 
 
 def test_written_parts_replace_the_standard_wording(analysis):
-    texts = ModelTexts(rationale="Agreed by Łukasz <chair>.\nSecond paragraph.")
+    texts = ModelTexts(rationale="Agreed by Łukasz Ko\u0301s <chair>.\nSecond paragraph.")
     said = words("documentation", export("documentation", analysis, Options(), texts=texts))
-    assert "Agreed by Łukasz <chair>. Second paragraph." in said
+    assert "Agreed by Łukasz Kós <chair>. Second paragraph." in said
     assert DEFAULT_TEXTS.rationale[:40] not in said and DEFAULT_TEXTS.limitations[:40] in said
     assert said.count("This is the standard wording") == 2
 
