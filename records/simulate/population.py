@@ -68,7 +68,7 @@ class Population:
         return np.round(np.exp(2.9 + 0.55 * self.deprivation), 1)
 
     def age(self, day: int | Counts) -> Floats:
-        return np.floor((day - self.birth) / 365.25, dtype=np.float64)
+        return (day - self.birth).astype(np.float64) // 365.25
 
     def has(self, disease: str, day: int | Counts) -> Mask:
         return self.onset[disease] < day
