@@ -65,7 +65,7 @@ class Population:
 
     @property
     def deprivation_score(self) -> Floats:
-        return np.round(np.exp(2.9 + 0.55 * self.deprivation), 1)
+        return np.exp(2.9 + 0.55 * self.deprivation).round(1)
 
     def age(self, day: int | Counts) -> Floats:
         return (day - self.birth).astype(np.float64) // 365.25
