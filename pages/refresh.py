@@ -38,6 +38,10 @@ _MEANINGS = {
     Change.WAITING: "take the next free places",
 }
 _MOST_WARNINGS = 10
+_SAME_DATA = (
+    "This is the past data that the policy was fitted on. To list today’s patients, import a "
+    "current extract."
+)
 
 
 class _Previewed(Shown):
@@ -90,6 +94,7 @@ def _findings(here: Desk, preview: refresh.Preview) -> list[Component]:
         blocks.stats(
             *(blocks.stat(c.value, text.count(counts[c]), m) for c, m in _MEANINGS.items())
         ),
+        *([blocks.notice(_SAME_DATA)] if _is_what_it_was_fitted_on(plan) else []),
         *_decision(preview),
         dcc.Store(id="refresh-shown", data=previewed.model_dump()),
         blocks.card(
@@ -113,6 +118,10 @@ def _answer(plan: Plan) -> Component:
     return blocks.answer(
         sentence, f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
     )
+
+
+def _is_what_it_was_fitted_on(plan: Plan) -> bool:
+    return plan.extract.dataset.id == plan.version.policy.dataset and not plan.extract.index_date
 
 
 def _decision(preview: refresh.Preview) -> list[Component]:

@@ -10,9 +10,10 @@ from impactibility.records.roles import words
 
 _OPTED_OUT = re.compile(r"\b(opt(ed)? ?out|dissent(ed)?|do not contact)\b")
 _DEAD = re.compile(r"\b(died|dead|death|deceased|dod|deathdate)\b")
-# Someone else's death, the chance of one, or plans for it.
+# Someone else's death, the chance of one, plans for it, or a length of follow-up.
 _NOT_A_DEATH = re.compile(
-    r"\b(family|fh|father|mother|spouse|partner|carer|relative|fetal|risk|expected|preferred|not?)\b"
+    r"\b(family|fh|father|mother|spouse|partner|carer|relative|fetal|risk|expected|preferred|not?"
+    r"|days|months|time to)\b"
 )
 _SAYS_NO = ("", "no", "n", "false", "f", "0", "0.0", "alive", "unknown")
 

@@ -32,7 +32,7 @@ def patients(each=10, *, outcome=False):
             "patient_id": f"{group}{number:02}",
             "CKD": int(group == "K"),
             "COPD": int(group == "C"),
-            "age": 70 + number % 10,
+            "age": 70 + number * 3 % 10,
             "area": "North" if number % 2 else "South",
             "admitted": int(number % 10 < admitted),
         }

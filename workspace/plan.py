@@ -125,6 +125,13 @@ class Plan:
         counted = self.changes.change.value_counts()
         return {change.value: int(counted.get(change, 0)) for change in Change}
 
+    @cached_property
+    def newly_barred(self) -> int:
+        """How many of the cohort this extract is the first to show as dead or opted out."""
+        ids = pd.Index(self.cohort.ids)
+        flagged = _marked(ids, pd.Series(list(self.extract.barred)))
+        return int((flagged & ~_marked(ids, self._lists.barred.patient_id)).sum())
+
     def profiles(self, ids: pd.Series) -> pd.DataFrame:
         """What the cards of these patients will show."""
         described = profiles(self.extract.table, self.extract.ids.get_indexer(ids))

@@ -1,5 +1,6 @@
 """Applying a policy to an extract: a preview with warnings, then one all-or-nothing change."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -19,7 +20,7 @@ from impactibility.workspace.schema import cases, exclusions, programmes, refres
 from impactibility.workspace.statuses import close_everywhere
 from impactibility.workspace.waiting import add_history, among, barred, refill
 
-NOTABLE_CHANGE = 0.1
+NOTABLE_FALL, NOTABLE_RISE, NOTABLY_BARRED = 0.1, 0.2, 0.25
 _MOST_QUOTED = 5
 _STANDING = ("id", "patient_id", "status", "subgroup", "pool", "rank", "risk", "reason", "lapse")
 
@@ -108,39 +109,39 @@ def _preview(connection: Connection, version: Version, extract: Extract) -> Prev
     plan, past = Plan(version, extract, lists), past_refreshes(connection, programme)
     if past and (past[0].version, past[0].fingerprint) == (version.number, extract.fingerprint):
         return Preview(plan, [], past[0])
-    warnings = (
-        _doubts(plan, past)
-        + list(extract.warnings)
-        + version.policy.targeting.warnings(plan.cohort)
-    )
+    warnings = [*_out_of_order(extract, past), *_doubts(plan, past), *extract.warnings]
+    warnings += version.policy.targeting.warnings(plan.cohort)
     return Preview(plan, warnings, None)
 
 
-def _doubts(plan: Plan, past: list[Refresh]) -> list[str]:
-    """Signs that this is the wrong file, or only part of it."""
-    doubts = []
-    repeats = [each for each in past if each.fingerprint == plan.extract.fingerprint]
+def _out_of_order(extract: Extract, past: list[Refresh]) -> Iterator[str]:
+    repeats = [each for each in past if each.fingerprint == extract.fingerprint]
     if repeats and repeats[0] is not past[0]:
-        doubts.append(f"This extract was applied on {repeats[0].at:%Y-%m-%d}, and another since.")
-    dates = [plan.extract.index_date, past[0].index_date if past else None]
-    if dates[0] and dates[1] and dates[0] < dates[1]:
-        doubts.append(f"The index date is earlier than the last refresh's, which was {dates[1]}.")
+        yield f"This extract was applied on {repeats[0].at:%Y-%m-%d}, and another since."
+    last_date = past[0].index_date if past else None
+    if extract.index_date and last_date and extract.index_date < last_date:
+        yield f"The index date is earlier than the last refresh's, which was {last_date}."
+
+
+def _doubts(plan: Plan, past: list[Refresh]) -> Iterator[str]:
+    """Signs that this is the wrong file, or only part of it."""
     before, size = past[0].patients if past else plan.version.policy.patients, plan.cohort.size
-    if size < before * (1 - NOTABLE_CHANGE) or size > before * (1 + 2 * NOTABLE_CHANGE):
+    if size < before * (1 - NOTABLE_FALL) or size > before * (1 + NOTABLE_RISE):
         since = "last time" if past else "when the policy was frozen"
         doubt = "The extract may be incomplete" if size < before else "The cohort has grown sharply"
-        doubts.append(f"{doubt}: {size:,} patients meet the criteria, against {before:,} {since}.")
-    expected = plan.current[
-        plan.current.stays & (plan.current.old_lapse != plan.extract.why_absent)
-    ]
-    if (absent := int((expected.lapse == plan.extract.why_absent).sum())) > max(
-        len(expected) * NOTABLE_CHANGE, 2
-    ):
-        doubts.append(
+        yield f"{doubt}: {size:,} patients meet the criteria, against {before:,} {since}."
+    cases, why_absent = plan.current, plan.extract.why_absent
+    expected = cases[cases.stays & (cases.old_lapse != why_absent)]
+    if (absent := int((expected.lapse == why_absent).sum())) > max(len(expected) * NOTABLE_FALL, 2):
+        yield (
             f"{absent:,} of {len(expected):,} open cases are not in this extract. Check that it is "
             "complete, and that patient ids are written as before."
         )
-    return doubts
+    if plan.newly_barred > size * NOTABLY_BARRED:
+        yield (
+            f"{plan.newly_barred:,} of {size:,} patients would be recorded for good as having died "
+            f"or opted out. {plan.extract.where_bars_come_from}"
+        )
 
 
 def _remember_exclusions(connection: Connection, extract: Extract, dataset: str) -> None:

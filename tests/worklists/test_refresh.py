@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from casework_support import BOSS, patients
 
 from impactibility.analytics.allocation import Allocation
 from impactibility.analytics.clauses import Clause
@@ -14,8 +15,6 @@ from impactibility.workspace.lottery import arms, end_lottery
 from impactibility.workspace.policies import Policies
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.worklist import Filter
-
-from casework_support import BOSS, patients
 
 KIDNEY = {f"K{number:02}" for number in range(10)}
 
@@ -126,7 +125,9 @@ def test_those_who_died_or_opted_out_are_never_offered(team, column, yes, no):
 
 def test_a_relative_s_death_or_a_risk_of_it_bars_nobody(team):
     team.freeze()
-    team.refresh(patients().assign(family_history_sudden_death=1, death_score=0.3))
+    team.refresh(
+        patients().assign(family_history_sudden_death=1, death_score=0.3, days_to_death=365)
+    )
     assert team.open_ids() > KIDNEY
 
 
@@ -202,6 +203,11 @@ def test_an_incomplete_extract_is_applied_only_once_accepted(running):
     with pytest.raises(InputError, match="Nothing was changed"):
         running.refresh(part, accept_warnings=False)
     assert running.dump() == before
+
+
+def test_a_column_that_would_bar_many_is_questioned(running):
+    (warning,) = running.preview(patients().assign(opt_out_form_sent="2026-01-15")).warnings
+    assert "30 of 30 patients" in warning and "'opt_out_form_sent'" in warning
 
 
 def test_an_older_extract_is_recognised(running):

@@ -7,6 +7,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
+from casework_support import BOSS, Team, patients
 from sqlalchemy import create_engine, event
 
 from impactibility.analytics.errors import InputError
@@ -18,8 +19,6 @@ from impactibility.workspace.cards import open_card
 from impactibility.workspace.database import FILE_NAME, Database, NotSaved
 from impactibility.workspace.erasure import consequences, delete_dataset, delete_policy
 from impactibility.workspace.policies import Policies
-
-from casework_support import BOSS, Team, patients
 
 
 def test_the_migrations_lead_to_the_schema(team):
@@ -79,6 +78,20 @@ def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
     with_space.work().add_note(case, "Space again")
     notes = [e.text for e in open_card(with_space.worklist(), case).history if e.kind == "note"]
     assert acknowledged and notes[::-1] == [*acknowledged, "Space again"]
+
+
+def test_a_write_that_the_system_refuses_is_reported_too(running):
+    resource = pytest.importorskip("resource")
+    case, work = running.case("K00"), running.work()
+    before, limits = running.dump(without=()), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(NotSaved, match="free space"):
+            work.add_note(case, "Refused")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert running.dump(without=()) == before
+    work.add_note(case, "Space again")
 
 
 def stored_files(root):
