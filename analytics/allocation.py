@@ -7,8 +7,11 @@ import pandas as pd
 from pydantic import NonNegativeFloat
 
 from impactibility.analytics.cohort import Cohort
+from impactibility.analytics.disclosure import protect_tally
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.groups import groups_of
+from impactibility.analytics.heldout import SHARES, HeldOut
+from impactibility.analytics.tally import Tally
 from impactibility.analytics.values import Counts, Floats, Value
 
 Rule = Literal["size", "equal", "weighted"]
@@ -32,20 +35,44 @@ class Allocation(Value):
 
 
 def allocate(cohort: Cohort, order: Counts, places: int, allocation: Allocation) -> Counts:
-    """The row numbers enrolled, in the order of `order`, which comes from `enrolment.queue`.
-
-    Places are apportioned by Sainte-Laguë's method: a group's k-th patient is served at time
-    (k − ½) / quota. So a further place never displaces anyone, and places that a group is too
-    small to use pass to the others.
-    """
+    """The row numbers enrolled, in the order of `order`, which comes from `enrolment.queue`."""
     if allocation.by is None:
         return order[:places]
-    groups = groups_of(cohort, allocation.by)
+    return order[np.sort(_turns(cohort, order, allocation)[:places])]
+
+
+def offer_order(cohort: Cohort, order: Counts, allocation: Allocation) -> Counts:
+    """`order` rearranged, so that any number of places goes to the first so many."""
+    return order if allocation.by is None else order[_turns(cohort, order, allocation)]
+
+
+def in_turn(cohort: Cohort, order: Counts) -> Tally:
+    """The events observed as these rows are enrolled, one by one."""
+    return Tally(np.ones_like(order), cohort.events[order].astype(int))
+
+
+def shared_out(held_out: HeldOut, cohort: Cohort, queue: Counts, offers: Counts) -> HeldOut:
+    """`held_out`, less the share of events that `offers` lose against one `queue` in this cohort.
+
+    A gain is luck, so it is not counted on. The loss is read off steps that hide small counts.
+    """
+    before, after = (protect_tally(in_turn(cohort, each)).gain(SHARES) for each in (queue, offers))
+    kept = np.divide(after, before, out=np.ones_like(after), where=after < before)
+    return HeldOut(held_out.aucs, np.maximum.accumulate(held_out.gains * kept, axis=1))
+
+
+def _turns(cohort: Cohort, order: Counts, allocation: Allocation) -> Counts:
+    """Sainte-Laguë's method: a group's k-th patient is served at time (k − ½) / quota.
+
+    So a further place never displaces anyone, and places that a group is too small to use pass to
+    the others.
+    """
+    groups = groups_of(cohort, allocation.by or "")
     queued = groups.codes[order]
     ahead = pd.Series(queued).groupby(queued).cumcount().to_numpy()
     with np.errstate(divide="ignore"):
         served_at = (ahead + 0.5) / _quotas(groups, allocation)[queued]
-    return order[np.sort(np.argsort(served_at, kind="stable")[:places])]
+    return np.argsort(served_at, kind="stable")
 
 
 def _quotas(groups: pd.Categorical, allocation: Allocation) -> Floats:
