@@ -7,7 +7,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from driving import settle
+from driving import new_page, settle
 from support import cohort_of
 
 TRIPLES = json.dumps({"kind": "published", "max_size": 3, "min_share": 0.001})
@@ -46,3 +46,12 @@ def test_long_work_can_be_cancelled(server, slow_page):
         slow_page.get_by_role("button", name="Cancel").click()
     expect(slow_page.locator("h1")).to_contain_text("Cancelled")
     assert not jobs(server)
+
+
+def test_a_lost_server_is_reported(server, browser):
+    page = new_page(browser, [])
+    server.open(page)
+    page.context.set_offline(True)
+    page.get_by_role("link", name="Subgroups").click()
+    expect(page.locator("#toast")).to_contain_text("cannot be reached")
+    page.context.close()
