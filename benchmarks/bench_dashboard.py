@@ -85,7 +85,7 @@ def visit(page: Page, url: str) -> float:
 
 def slider_and_exports(page: Page, query: str, size: int) -> Iterator[Result]:
     with page.expect_response(
-        lambda reply: reply.ok and "update" in reply.url and b"gain" in reply.body()
+        lambda reply: reply.ok and "update" in reply.url and b'"frames"' in reply.body()
     ) as sent:
         visit(page, f"/{query}")
     settle(page)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from impactibility.analytics.allocation import allocate
+from impactibility.analytics.allocation import allocate, in_turn, offer_order, shared_out
 from impactibility.analytics.bands import Band, bands, filled_from_queue, filled_in_order
 from impactibility.analytics.capacity import Capacity, expected
 from impactibility.analytics.cohort import Cohort, build_cohort
@@ -110,7 +110,15 @@ class Analysis:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        return self._held_out(self.method)
+        """After any allocation of places, so that every figure at a capacity follows it."""
+        held_out = self._held_out(self.method)
+        if not self.scenario.allocation.by:
+            return held_out
+        return self.cached(
+            "shared out",
+            lambda: shared_out(held_out, self.cohort, self.queue, self.offers),
+            *self.order_key,
+        )
 
     @cached_property
     def observed(self) -> Tally:
@@ -170,18 +178,22 @@ class Analysis:
 
     def filled(self, steps: Sequence[Band], places: ArrayLike) -> Counts:
         """How many of each band's patients get a place: a row for each number of places."""
-        if self.method.by_subgroup:
+        if self.fills_in_order:
             return filled_in_order(steps, places)
         queued = self.held(
             "queued subgroups",
-            lambda: self.subgroup_list.position(self.cohort)[self.queue],
-            self.method,
-            self.scenario.tie_break,
+            lambda: self.subgroup_list.position(self.cohort)[self.offers],
+            *self.order_key,
         )
         return filled_from_queue(steps, queued, places)
 
     def observed_steps(self, *, exact: bool) -> Tally:
         """`observed`, coarse enough unless `exact` that no cut-off reveals a small count."""
+        if self.scenario.allocation.by:
+            tally = self.held("in turn", lambda: in_turn(self.cohort, self.offers), *self.order_key)
+            if exact:
+                return tally
+            return self.cached("safe in turn", lambda: protect_tally(tally), *self.order_key)
         if exact:
             return self.observed
         if self.method.by_subgroup:
@@ -220,11 +232,30 @@ class Analysis:
 
     @cached_property
     def queue(self) -> Counts:
-        """The cohort's row numbers in the order that places are offered."""
+        """The cohort's row numbers in the ranking's order, with ties settled."""
         tie_break = self.scenario.tie_break
         return self.held(
             "queue", lambda: queue(self.cohort, self.ranking, tie_break), self.method, tie_break
         )
+
+    @cached_property
+    def offers(self) -> Counts:
+        """`queue` in the order that places are offered, after any allocation."""
+        if not (allocation := self.scenario.allocation).by:
+            return self.queue
+        return self.held(
+            "offers", lambda: offer_order(self.cohort, self.queue, allocation), *self.order_key
+        )
+
+    @property
+    def order_key(self) -> tuple[object, ...]:
+        """What `offers` depends on, for `cached` and `held`."""
+        return self.method, self.scenario.tie_break, self.scenario.allocation
+
+    @property
+    def fills_in_order(self) -> bool:
+        """Whether places go to one whole subgroup after another."""
+        return self.method.by_subgroup and not self.scenario.allocation.by
 
     @cached_property
     def enrolled(self) -> Counts:

@@ -105,10 +105,12 @@ class View:
         mine = self.scenario
         cohorts = [("", Selection()), *((each.study, each.selection) for each in saved)]
         refusal = Forbidden(
-            "Only an analyst can change who is in the cohort or how a ranking is fitted. "
+            "Only an analyst can change the cohort, the fitting or the sharing of places. "
             "Ask one to save this scenario, and it will open for you."
         )
         if (mine.study, mine.selection) not in cohorts:
+            raise refusal
+        if mine.allocation.by and mine.allocation not in [each.allocation for each in saved]:
             raise refusal
         cohort = analysis.cohort
         methods = [None, *offered_methods(cohort)]
