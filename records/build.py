@@ -17,7 +17,7 @@ from impactibility.records.sql import members, outcomes, predictors
 from impactibility.records.sql.predictors import Expression, Unavailable
 from impactibility.records.sql.sources import Sources
 from impactibility.records.study import PERSON_COLUMNS, Criterion, Study
-from impactibility.records.survey import Survey
+from impactibility.records.survey import Survey, require_placed_diagnoses
 from impactibility.records.variables import Events, Marker
 from impactibility.records.windows import (
     DAY,
@@ -39,6 +39,7 @@ def build_table(location: str | Path, study: Study, engine: Engine | None = None
     engine.attach(location)
     seconds = 0.5 + engine.row("SELECT count(*) AS n FROM people")["n"] / 100_000
     progress.announce("Building the cohort", seconds=seconds)
+    require_placed_diagnoses(engine)
     covered = period_covered(engine)
     if study.data_end:
         covered = Period(covered.first if covered else date(1900, 1, 1), study.data_end)

@@ -15,10 +15,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from impactibility.analytics.errors import InputError
-from impactibility.records.layout import REQUIRED, SQL_TYPES, TABLES, Type
+from impactibility.records.layout import IMPORTED, REQUIRED, SQL_TYPES, TABLES, Type
 
 # Beyond this DuckDB spills to disk.
 MEMORY_LIMIT = "2500MB"
+# What systems store in place of a missing value, and an import would have taken as one.
+_UNLESS_BLANK: dict[Type, str] = {
+    "text": "nullif({0}, '')",
+    "date": "CASE WHEN {0} BETWEEN DATE '1802-01-01' AND DATE '9998-12-31' THEN {0} END",
+}
 
 
 class NotPlain(InputError):
@@ -28,6 +33,7 @@ class NotPlain(InputError):
 class Engine(ABC):
     def __init__(self) -> None:
         self._serial = count()
+        self.imported: set[str] = set()
 
     @abstractmethod
     def fetch(self, sql: str) -> pa.Table: ...
@@ -64,8 +70,11 @@ class Engine(ABC):
         sources = {table: self.find(str(location), table) for table in TABLES}
         if sources[needs] is None:
             raise NotPlain(f"There is no table of {needs} in these records.")
+        self.imported = set()
         for table, source in sources.items():
             fields = self.fetch(f"SELECT * FROM {source} LIMIT 0").schema if source else None
+            if fields and IMPORTED in fields.names:
+                self.imported.add(table)
             columns = ", ".join(_columns(table, fields))
             self.view(table, f"SELECT {columns} " + (f"FROM {source}" if source else "LIMIT 0"))
         return {table for table, source in sources.items() if source}
@@ -146,8 +155,11 @@ def _columns(table: str, fields: pa.Schema | None) -> Iterator[str]:
             raise NotPlain(f"The {table} table has no column '{name}'.")
         if name in held and not _is_stored_as(held[name], kind, name):
             raise NotPlain(f"In the {table} table, '{name}' must be {kind}, not {held[name]}.")
-        value = f'"{name}"' if name in held else "NULL"
-        yield f'CAST({value} AS {SQL_TYPES[kind]}) AS "{name}"'
+        stored = f'"{name}"' if name in held else "NULL"
+        value = f"CAST({stored} AS {SQL_TYPES[kind]})"
+        if name in held and name not in REQUIRED[table]:
+            value = _UNLESS_BLANK.get(kind, "{0}").format(value)
+        yield f'{value} AS "{name}"'
 
 
 def _is_stored_as(stored: pa.DataType, kind: Type, name: str) -> bool:

@@ -81,6 +81,9 @@ DATED: dict[EventTable, str] = {
     "dispensings": "date",
     "visits": "date",
 }
+# An import adds this column. Equal rows that it left in a table are different events, such as two
+# lines of a claim; in any other table they are copies.
+IMPORTED = "imported"
 SETTINGS = ("inpatient", "outpatient", "emergency", "primary_care")
 DIAGNOSIS_SYSTEMS = ("ICD9CM", "ICD10CM", "ICD10WHO")
 SQL_TYPES: dict[Type, str] = {"text": "TEXT", "date": "DATE", "number": "DOUBLE", "flag": "BOOLEAN"}

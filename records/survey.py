@@ -9,6 +9,7 @@ from impactibility.records.codes import system_name, well_formed
 from impactibility.records.engines import Engine, NotPlain
 from impactibility.records.layout import DATED, REFERRALS, SETTINGS, EventTable
 from impactibility.records.sql.dates import day
+from impactibility.records.sql.stays import beside_admission
 from impactibility.records.study import PERSON_COLUMNS, Study
 from impactibility.records.variables import Filter
 from impactibility.records.windows import DAY, Windows
@@ -168,6 +169,19 @@ class Survey:
             FROM (SELECT {", ".join(f"{sql} AS {name}" for name, sql in groups.items())},
                          count(*) AS events, max({dated}) AS last_day
                   FROM {table} GROUP BY {", ".join(str(n + 1) for n in range(len(groups)))})"""
+
+
+def require_placed_diagnoses(engine: Engine) -> None:
+    """Studies find a stay's diagnoses by date, and only an import moves them into their stay."""
+    if "diagnoses" in engine.imported:
+        return
+    naming = "(SELECT * FROM diagnoses WHERE admission_id IS NOT NULL)"
+    astray = f"""SELECT count(*) AS n FROM {beside_admission(naming, "admissions")}
+                 WHERE e.setting IS NULL OR e.date NOT BETWEEN a.admitted AND a.discharged"""
+    if engine.row(astray)["n"]:
+        raise NotPlain(
+            "Some diagnoses name an admission, but have no setting or are dated outside it."
+        )
 
 
 def _checked(table: str, kinds: pd.DataFrame) -> pd.DataFrame:

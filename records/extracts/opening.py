@@ -11,7 +11,7 @@ from impactibility.records.extracts.importing import REJECTED, REPORT, import_re
 from impactibility.records.extracts.quality import Report
 from impactibility.records.extracts.recognition import table_paths
 from impactibility.records.files import open_table
-from impactibility.records.layout import TABLES
+from impactibility.records.layout import IMPORTED, TABLES
 
 T = TypeVar("T")
 
@@ -42,5 +42,7 @@ def _is_plain(source: Path) -> bool:
     return (
         source.is_dir()
         and set(table_paths(source)) - {source / REJECTED} == tables.keys()
-        and all(set(open_table(file).columns) <= TABLES[t].keys() for file, t in tables.items())
+        and all(
+            set(open_table(file).columns) <= {*TABLES[t], IMPORTED} for file, t in tables.items()
+        )
     )

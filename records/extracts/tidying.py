@@ -5,8 +5,8 @@ from pathlib import Path
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records.engines import DuckDB
-from impactibility.records.layout import TABLES
-from impactibility.records.sql import members
+from impactibility.records.layout import IMPORTED, TABLES
+from impactibility.records.sql import members, stays
 
 # An inpatient diagnosis belongs to the stay that its date falls in, so it must fall in its own.
 _DATED_DIAGNOSES = """
@@ -15,11 +15,7 @@ _DATED_DIAGNOSES = """
              ELSE a.discharged END AS date,
         coalesce(e.setting, CASE WHEN a.admitted IS NOT NULL THEN 'inpatient'
                                  WHEN e.admission_id IS NOT NULL THEN 'outpatient' END) AS setting)
-    FROM {diagnoses} e LEFT JOIN (
-        SELECT patient_id, admission_id, min(admission_date) AS admitted,
-               max(greatest(admission_date, discharge_date)) AS discharged
-        FROM {admissions} WHERE admission_id IS NOT NULL GROUP BY ALL
-    ) a ON a.patient_id = e.patient_id AND a.admission_id = e.admission_id"""
+"""
 _REASONS = {
     "diagnoses": "WHEN e.date IS NULL THEN 'there is no date, nor an admission to take one from'",
     "registrations": " ".join(
@@ -32,7 +28,8 @@ NOT_A_PERSON = "the patient is not in the people file"
 def tidy(engine: DuckDB, staged: Path, folder: Path) -> dict[str, tuple[int, int]]:
     """Write each table that has rows, and rejected.parquet. Returns rows staged and kept."""
     sources = {name: str(engine.find(str(staged), name)) for name in (*TABLES, "faults")}
-    sources["diagnoses"] = f"({_DATED_DIAGNOSES.format(**sources)})"
+    with_admission = stays.beside_admission(sources["diagnoses"], sources["admissions"])
+    sources["diagnoses"] = f"({_DATED_DIAGNOSES} FROM {with_admission})"
     engine.view("people", f"FROM {sources['people']}")
     engine.view("deaths", f"FROM {sources['deaths']}")
     people = engine.keep(members.people())
@@ -53,7 +50,8 @@ def tidy(engine: DuckDB, staged: Path, folder: Path) -> dict[str, tuple[int, int
         faults.append(f"FROM {rejected}")
         columns = ", ".join(f'"{name}"' for name in TABLES[table])
         usable = f"SELECT DISTINCT {columns}, identity FROM ({judged}) WHERE reason IS NULL"
-        kept = engine.write(f"SELECT {columns} FROM ({usable})", folder / f"{table}.parquet")
+        stored = f"SELECT {columns}, true AS {IMPORTED} FROM ({usable})"
+        kept = engine.write(stored, folder / f"{table}.parquet")
         counts[table] = staged_rows - engine.row(f"SELECT count(*) AS n FROM {rejected}")["n"], kept
     engine.view("faults", " UNION ALL BY NAME ".join(faults))
     return counts

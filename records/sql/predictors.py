@@ -122,7 +122,9 @@ def _events(events: Events, sources: Sources) -> Expression:
     inside = not ever and (events.within is None or events.within.fits_in(sources.study.history))
     chosen = " AND ".join([window, *chosen_rows(events, sources)])
     template, kind, otherwise = _MEASURES[events.measure]
-    aggregate = Aggregate(events.table, template.format(chosen=chosen), events.lists, inside)
+    adds_up = events.measure in ("count", "cost")
+    sql = template.format(chosen=chosen)
+    aggregate = Aggregate(events.table, sql, events.lists, inside, adds_up)
     return Expression(f"coalesce({sources.name(aggregate)}, {otherwise})", kind)
 
 

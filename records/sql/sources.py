@@ -25,13 +25,14 @@ class Aggregate:
     """SQL over one patient's rows `e` of a source, their windows `c` and their codes' lists `k`.
 
     With `lists`, rows in none of those code lists can be left unread, and with `in_history`
-    those outside the history window.
+    those outside the history window. `adds_up` says that a copy of a row would change it.
     """
 
     source: Source
     sql: str
     lists: tuple[str, ...] = ()
     in_history: bool = False
+    adds_up: bool = False
 
 
 class Sources:
@@ -87,14 +88,20 @@ class Sources:
         """The source's rows, and the test that they all pass."""
         lists = list(dict.fromkeys(name for part in wanted for name in part.lists))
         flags = [self.flag(name) for name in lists]
+        table = "admissions" if source == "all_stays" else str(source)
+        if any(part.adds_up for part in wanted) and table not in self.engine.imported:
+            # Copies are dropped only where they matter, and only from these patients' rows.
+            table = f"""(SELECT DISTINCT e.* FROM {table} e
+                         JOIN {patients} c ON e.patient_id = c.patient_id)"""
         if source in ("admissions", "all_stays"):
-            rows = stays.stays(stays.episodes_of(patients, history_only=source == "admissions"))
+            earlier = source == "admissions"
+            rows = stays.stays(stays.episodes_of(patients, history_only=earlier, admissions=table))
             if lists:
                 rows = stays.with_diagnoses(rows, patients, self._lookup("diagnoses", lists), flags)
             return f"({rows}) e", "true"
         if source in ("diagnoses", "dispensings"):
             lookup = self._lookup(source, lists, whole=not all(part.lists for part in wanted))
-            coded = f"{source} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system"
+            coded = f"{table} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system"
             return coded, self._history if all(part.in_history for part in wanted) else "true"
         if source == "treatments":
             dispensings = f"(SELECT * FROM dispensings e WHERE {self._history})"
@@ -108,7 +115,7 @@ class Sources:
             return f"({spells}) e", "true"
         if source == "markers":
             return f"({_latest_markers(patients)}) e", "true"
-        return f"{source} e", members.SOUND_REGISTRATION if source == "registrations" else "true"
+        return f"{table} e", members.SOUND_REGISTRATION if source == "registrations" else "true"
 
     def _lookup(self, table: EventTable, lists: Sequence[str], *, whole: bool = False) -> str:
         """The codes in use and the lists they are in, so that events join by plain equality."""

@@ -37,16 +37,25 @@ def stays(episodes: str) -> str:
     return f"SELECT *, {days_between(last_discharge, 'date')} AS days_at_home FROM ({merged})"
 
 
-def episodes_of(patients: str, *, history_only: bool) -> str:
+def beside_admission(diagnoses: str, admissions: str) -> str:
+    """Each diagnosis `e`, with the first and last day of any admission `a` that it names."""
+    return f"""{diagnoses} e LEFT JOIN (
+        SELECT patient_id, admission_id, min(admission_date) AS admitted,
+               max(greatest(admission_date, coalesce(discharge_date, admission_date))) AS discharged
+        FROM {admissions} WHERE admission_id IS NOT NULL GROUP BY patient_id, admission_id
+    ) a ON a.patient_id = e.patient_id AND a.admission_id = e.admission_id"""
+
+
+def episodes_of(patients: str, *, history_only: bool, admissions: str = "admissions") -> str:
     """The patients' episodes; with `history_only`, as they stood when history ended."""
     ended = "coalesce(e.discharge_date, e.admission_date) < c.history_end"
     if not history_only:
-        return f"SELECT e.* FROM admissions e JOIN {patients} c ON e.patient_id = c.patient_id"
+        return f"SELECT e.* FROM {admissions} e JOIN {patients} c ON e.patient_id = c.patient_id"
     return f"""
         SELECT e.patient_id, e.admission_id, e.admission_date, e.emergency, e.day_case, e.transfer,
                e.provider, CASE WHEN {ended} THEN e.discharge_date END AS discharge_date,
                CASE WHEN {ended} THEN e.cost END AS cost
-        FROM admissions e JOIN {patients} c ON e.patient_id = c.patient_id
+        FROM {admissions} e JOIN {patients} c ON e.patient_id = c.patient_id
         WHERE e.admission_date < c.history_end"""
 
 

@@ -1,8 +1,20 @@
+from functools import partial
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from records_support import diagnosis, person, study, who, write_files, write_records
+from records_support import (
+    built,
+    diagnosis,
+    episode,
+    person,
+    principal,
+    study,
+    who,
+    write_files,
+    write_records,
+)
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
@@ -110,15 +122,40 @@ def as_csv(simulated, folder, change=lambda name, table: table):
     return folder
 
 
-def test_shuffled_csv_files_give_the_same_cohort_as_parquet(simulated, tmp_path):
-    source = as_csv(
-        simulated, tmp_path / "in", lambda _, table: table.sample(frac=1, random_state=0)
+@pytest.mark.parametrize("name", ["heart-failure", "prism"])
+def test_records_with_copied_rows_give_one_cohort_as_csv_and_as_parquet(simulated, tmp_path, name):
+    (copied := tmp_path / "copied").mkdir()
+    for file in simulated.iterdir():
+        rows = pd.read_parquet(file)
+        pd.concat([rows, rows[::2]]).sample(frac=1, random_state=0).to_parquet(
+            copied / file.name, index=False
+        )
+    build = partial(build_table, study=load_study(name))
+    imported, report = with_records(as_csv(copied, tmp_path / "in"), build)
+    in_place, no_report = with_records(copied, build)
+    assert report.quiet_months == report.quiet_practices == () and no_report is None
+    pd.testing.assert_frame_equal(imported.frame, in_place.frame)
+    pd.testing.assert_frame_equal(imported.frame, build(simulated).frame)
+
+
+def test_blanks_and_placeholders_in_parquet_are_missing_values(tmp_path):
+    stays = [
+        episode("a", "2023-02-01", "9999-12-31", admission_id=""),
+        episode("a", "2023-06-01", admission_id=""),
+    ]
+    table = built(tmp_path, people=[person("a", death_date="1800-01-01")], admissions=stays)
+    assert table.prior_admissions.to_dict() == {"a": 2}
+
+
+def test_a_parquet_diagnosis_coded_after_discharge_belongs_to_its_admission(tmp_path):
+    write_records(
+        tmp_path,
+        people=[person("a")],
+        admissions=[episode("a", "2024-02-01", admission_id="1")],
+        diagnoses=[principal("a", "2024-02-20", "I50.0") | {"admission_id": "1"}],
     )
-    chosen = load_study("heart-failure")
-    table, report = with_records(source, lambda folder: build_table(folder, chosen))
-    assert report.quiet_months == report.quiet_practices == ()
-    # An import merges the odd pair of identical visits, which are counted by day anyway.
-    pd.testing.assert_frame_equal(table.frame, build_table(simulated, chosen).frame)
+    table, _ = with_records(tmp_path, partial(build_table, study=study()))
+    assert table.frame.preventable_admission.tolist() == [True]
 
 
 def test_a_missing_month_stands_out(simulated, tmp_path):
