@@ -1,5 +1,6 @@
 """Whether the programme pays for itself, on stated assumptions."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
@@ -21,6 +22,9 @@ Money = Annotated[float, Field(ge=0, le=1e12)]
 # The share of admissions prevented. A programme that causes admissions has a negative one.
 Effect = Annotated[float, Field(ge=-10, le=1)]
 SWING = 0.25
+# A net saving within this share of the cost is called breaking even.
+_NEGLIGIBLE = 0.02
+_ADMISSION = re.compile("admi(ssion|t)|hospitali[sz]", re.IGNORECASE)
 
 
 class Assumptions(Value):
@@ -69,12 +73,28 @@ class Assumptions(Value):
 
 @dataclass(frozen=True)
 class BusinessCase:
-    """`places` go to patients who would have `reached` admissions; `effect` is their mean one."""
+    """`places` go to patients who would have `reached` events; `effect` is their mean one.
+
+    `noun` is what readers are to call an event.
+    """
 
     places: int
     reached: Estimate
     effect: float
     assumptions: Assumptions
+    noun: str = "admission"
+
+    def rounded(self, amount: float) -> float:
+        """A net saving is no more precise than the cost and the gross saving, to three figures."""
+        largest = max(self.cost, abs(self.avoided.value) * self.assumptions.cost_per_admission, 100)
+        return round(amount, 2 - int(np.log10(largest)))
+
+    def money(self, amount: float) -> str:
+        return self.assumptions.money(self.rounded(amount))
+
+    @property
+    def breaks_even(self) -> bool:
+        return abs(self.net_saving.value) <= _NEGLIGIBLE * self.cost
 
     @property
     def cost(self) -> float:
@@ -115,8 +135,7 @@ class Prospect:
     """What a ranking is expected to reach on new patients, at any number of places.
 
     It holds no assumption and no patient, so changing an assumption is only arithmetic. Subgroup
-    `codes[i]` takes the places up to `ends[i]`. `kept` is the share of the admissions still reached
-    once places are allocated by group.
+    `codes[i]` takes the places up to `ends[i]`.
     """
 
     held_out: HeldOut
@@ -124,19 +143,18 @@ class Prospect:
     events: int
     codes: tuple[str, ...]
     ends: tuple[int, ...]
-    kept: float = 1.0
+    noun: str = "admission"
 
     @classmethod
-    def of(
-        cls, cohort: Cohort, ranking: Ranking, held_out: HeldOut, *, kept: float = 1.0
-    ) -> "Prospect":
+    def of(cls, cohort: Cohort, ranking: Ranking, held_out: HeldOut) -> "Prospect":
         codes, sizes = [""], [cohort.size]
         if isinstance(ranking, SubgroupList):
             codes, sizes = ranking.codes(), [bits.count(held) for held in ranking.members(cohort)]
         # A subgroup that adds only a few patients joins the next, or its effect would count them.
         apart = disclosure.safe_steps([sizes])
         named, ends = np.array(codes)[apart].tolist(), np.cumsum(sizes)[apart].tolist()
-        return cls(held_out, cohort.size, cohort.event_count, tuple(named), tuple(ends), kept)
+        noun = "admission" if _ADMISSION.search(cohort.labels[cohort.outcome or ""]) else "event"
+        return cls(held_out, cohort.size, cohort.event_count, tuple(named), tuple(ends), noun)
 
     def case(self, places: int, assumptions: Assumptions) -> BusinessCase:
         return self.cases([places], assumptions)[0]
@@ -153,10 +171,10 @@ class Prospect:
 
     def cases(self, places: ArrayLike, assumptions: Assumptions) -> list[BusinessCase]:
         table = expected(places, self.held_out, patients=self.patients, events=self.events)
-        reached = table[["reached", "reached_low", "reached_high"]].to_numpy() * self.kept
+        reached = table[["reached", "reached_low", "reached_high"]].to_numpy()
         effects = self._mean_effect(table.places.to_numpy(), assumptions)
         return [
-            BusinessCase(count, Estimate(*events), effect, assumptions)
+            BusinessCase(count, Estimate(*events), effect, assumptions, self.noun)
             for count, events, effect in zip(
                 table.places.tolist(), reached.tolist(), effects.tolist(), strict=True
             )
@@ -201,8 +219,18 @@ def swings(case: BusinessCase) -> pd.DataFrame:
     percent = "{:.0%}".format
     inputs: list[tuple[str, str, tuple[float, float], Callable[[float], str]]] = [
         ("Effect", "effect", (case.effect - margin, min(case.effect + margin, 1)), percent),
-        ("Admissions reached", "reached", (case.reached.low, case.reached.high), "{:,.0f}".format),
-        ("Cost per admission", "cost_per_admission", around(base.cost_per_admission), base.money),
+        (
+            f"{case.noun.capitalize()}s reached",
+            "reached",
+            (case.reached.low, case.reached.high),
+            "{:,.0f}".format,
+        ),
+        (
+            f"Cost per {case.noun}",
+            "cost_per_admission",
+            around(base.cost_per_admission),
+            base.money,
+        ),
         ("Cost per enrollee", "cost_per_enrollee", around(base.cost_per_enrollee), base.money),
     ]
     if not base.measured:
@@ -213,17 +241,3 @@ def swings(case: BusinessCase) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["input", "from", "to", "down", "up"])
     return table.iloc[np.argsort(-(table.up - table.down).abs(), kind="stable")]
-
-
-def verdict(case: BusinessCase) -> str:
-    """The finding in a sentence, which always says what the effect rests on."""
-    assumptions, net, avoided = case.assumptions, case.net_saving.value, case.avoided.value
-    if not case.places:
-        return "With no places, the programme costs nothing and avoids nothing."
-    basis = "At the measured" if assumptions.measured else "At an assumed"
-    basis += " mean" * bool(assumptions.subgroup_effects)
-    change = f"{'avoid' if avoided >= 0 else 'add'} about {abs(avoided):,.{abs(avoided) < 10:d}f}"
-    return (
-        f"{basis} effect of {case.effect:.0%}, {case.places:,} places would {change} admissions "
-        f"and {'save' if net >= 0 else 'cost'} {assumptions.money(abs(net))} net."
-    )

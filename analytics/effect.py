@@ -145,9 +145,7 @@ def as_assumptions(table: pd.DataFrame, assumptions: Assumptions) -> Assumptions
     """Put the measured effects in place of the assumed. The margin is the more cautious side's."""
     overall, each = table.iloc[0], table[1:].dropna(subset="shrunk_effect")
     if not overall.effect_low > -9:
-        raise NotEstimable(
-            "There are too few admissions yet for the effect to be of use in a plan."
-        )
+        raise NotEstimable("There are too few events yet for the effect to be of use in a plan.")
     effects = each.shrunk_effect.round(3).clip(lower=-10)
     return assumptions.changed(
         effect=round(overall.effect, 3),
@@ -162,11 +160,11 @@ def conclusion(table: pd.DataFrame) -> str:
     if np.isnan(overall.risk_difference):
         return "There are too few patients in one of the groups for the result to be shown."
     rates = (
-        f"{overall.treated_risk:.1%} of those offered a place were admitted, against "
+        f"{overall.treated_risk:.1%} of those offered a place had an event, against "
         f"{overall.comparison_risk:.1%} of the comparison group"
     )
     if overall.high < 0:
-        return f"The programme reduced admissions: {rates}."
+        return f"The programme reduced the risk: {rates}."
     if overall.low > 0:
-        return f"The programme increased admissions: {rates}."
+        return f"The programme raised the risk: {rates}."
     return f"No effect has been shown: {rates}, a gap that chance could explain."

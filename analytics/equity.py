@@ -89,11 +89,16 @@ def protect_equity(table: pd.DataFrame) -> pd.DataFrame:
     place = size | hidden(places, patients - places)
     missed = events - reached
     both = outcome | place | hidden(reached, missed, places - reached, patients - places - missed)
+    # A group that is left behind often has few events reached. It is still named, provided that
+    # its gap would be clear whichever small count it has.
+    least = np.minimum(disclosure.LARGEST_HIDDEN, events / 2)
+    sure = _gaps(np.where(both, np.clip(reached, least, events - least), reached), events)
+    table = disclosure.blank(table, both & ((sure == 0) | (sure != table.gap.to_numpy())), ["gap"])
     for rows, stems in (
         (size, ("patient",)),
         (outcome, ("event", "calibration")),
         (place, ("enrolled", "place")),
-        (both, ("reached", "sensitivity", "ppv", "gap")),
+        (both, ("reached", "sensitivity", "ppv")),
     ):
         table = disclosure.blank(table, rows, [name for name in table if name.startswith(stems)])
     return table
@@ -106,24 +111,26 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
         group = table.group[row]
         return group if group.startswith(attribute) else f"{attribute} “{group}”"
 
-    if (behind := table[table.gap < 0]).size:
-        more = f" (one of {len(behind)})" if len(behind) > 1 else ""
-        worst = behind.sensitivity.idxmin()
-        return f"{named(worst)} is under-served{more}: {_against(table, worst)}."
-    if (ahead := table[table.gap > 0]).size:
-        best = ahead.sensitivity.idxmax()
-        return f"{named(best)} is served best: {_against(table, best)}."
+    for gaps, verb in ((table.gap < 0, "is under-served"), (table.gap > 0, "is reached most")):
+        if gaps.any():
+            widest = (table.sensitivity * table.gap)[gaps].fillna(-2).idxmax()
+            more = f" (one of {gaps.sum()})" if gaps.sum() > 1 else ""
+            return f"{named(widest)} {verb}{more}{_against(table, widest)}."
     compared = int((table.gap.notna() & (table.events >= FEWEST_EVENTS)).sum())
     if compared < 2:
-        return f"{attribute}: there are too few admissions to compare the groups."
-    among = (
-        "the groups" if compared == len(table) else f"the {compared} groups large enough to compare"
+        return f"{attribute}: there are too few events to compare the groups."
+    if compared == len(table):
+        return f"{attribute}: the share of events reached does not clearly differ between groups."
+    return (
+        f"{attribute}: no clear gap shows among {compared} of the {len(table):,} groups; the rest "
+        "have counts too small to judge."
     )
-    return f"{attribute}: the share of admissions reached does not clearly differ between {among}."
 
 
 def _against(table: pd.DataFrame, row: int) -> str:
-    own = f"{table.sensitivity[row]:.0%} of its admissions are reached"
+    if pd.isna(table.sensitivity[row]):
+        return ", though its figures are hidden to protect small counts"
+    own = f": {table.sensitivity[row]:.0%} of its events are reached"
     others = table.drop(index=row).dropna(subset="reached")
     if not others.events.sum():
         return own
@@ -140,11 +147,6 @@ class AllocationCost:
     loss: Estimate
     moved: int
     discloses: bool
-
-    @property
-    def kept(self) -> float:
-        """The share of the admissions still reached. A gain is luck, so it is not counted on."""
-        return min(self.allocated / self.unallocated, 1) if self.unallocated else 1
 
 
 def allocation_cost(cohort: Cohort, unallocated: Counts, allocated: Counts) -> AllocationCost:

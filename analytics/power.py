@@ -18,7 +18,7 @@ WANTED_POWER = 0.8
 class Trial:
     """`risk` is that of the selected patients without the programme.
 
-    Effects are the share of admissions prevented among all who are offered a place.
+    Effects are the share of events prevented among all who are offered a place.
     """
 
     offered: int
@@ -29,7 +29,7 @@ class Trial:
         if min(self.offered, self.held_back) < 1:
             raise NotEstimable("An evaluation needs patients in both groups. Add places.")
         if not 0 < self.risk < 1:
-            raise NotEstimable("An evaluation needs a risk of admission between 0% and 100%.")
+            raise NotEstimable("An evaluation needs a risk between 0% and 100%.")
 
     def power(self, effects: ArrayLike) -> Floats:
         """The chance of a significant difference, in either direction."""

@@ -1,4 +1,4 @@
-// Shows the frame that pages/_frames.py prepared for the slider's position. It computes nothing.
+// Shows the frame that pages/_decide/frames.py prepared for the slider's position. It computes nothing.
 window.dash_clientside = window.dash_clientside || {};
 
 (() => {
@@ -6,16 +6,17 @@ window.dash_clientside = window.dash_clientside || {};
   let frames;
   let settling;
 
+  const say = (position, name) => frames.strings[frames.texts[position][frames.names.indexOf(name)]];
+
   function show(position) {
-    const say = (name) => frames.strings[frames.texts[position][frames.names.indexOf(name)]];
     // React keeps hold of the text node, so it is changed and not replaced.
     for (const node of document.querySelectorAll("[data-live]")) {
-      if (node.firstChild) node.firstChild.nodeValue = say(node.dataset.live);
+      if (node.firstChild) node.firstChild.nodeValue = say(position, node.dataset.live);
     }
     for (const node of document.querySelectorAll("[data-fill]")) {
       node.style.width = `${100 * frames.filled[position][node.dataset.fill]}%`;
     }
-    document.getElementById("capacity-slider")?.setAttribute("aria-valuetext", say("headline"));
+    document.getElementById("capacity-slider")?.setAttribute("aria-valuetext", say(position, "headline"));
     const chart = document.querySelector("#gain .js-plotly-plot");
     const places = frames.places[position];
     if (chart?.layout?.shapes && chart.layout.shapes[0].x0 !== places) {
@@ -33,6 +34,9 @@ window.dash_clientside = window.dash_clientside || {};
     if (target.id !== "capacity-slider" || !frames) return;
     clearTimeout(settling);
     show(Number(target.value));
+    for (const field of document.querySelectorAll("[data-follows]")) {
+      field.querySelector("input").value = say(target.value, field.dataset.follows);
+    }
   });
 
   // The URL follows once the slider rests, so that a run of key presses is one step for Back.

@@ -56,7 +56,7 @@ def swing_chart(swings: pd.DataFrame, case: BusinessCase) -> Component:
             cliponaxis=False,
             width=0.55,
             hoverinfo="text",
-            hovertext=[charts.plain(case.assumptions.money(net)) for net in swings[end]],
+            hovertext=[charts.plain(case.money(net)) for net in swings[end]],
         )
         for end, words in (("down", "from"), ("up", "to"))
     ]

@@ -18,7 +18,7 @@ def power_chart(trial: Trial, *, effect: float, exposure: float) -> Component:
             charts.dots([effect], here, hoverinfo="skip"),
         ],
         description="The chance that the evaluation shows an effect, by the effect's true size.",
-        x=charts.axis("True effect (share of admissions prevented)", percent=True),
+        x=charts.axis("True effect (share of events prevented)", percent=True),
         y=charts.axis("Chance of showing it (power)", percent=True, range=[0, 1.04]),
         height=320,
         shapes=[charts.rule(y=WANTED_POWER)],
@@ -44,10 +44,8 @@ def effect_chart(table: pd.DataFrame) -> Component:
     most = np.nanmax([0, *ends[1], *table.effect])
     return charts.graph(
         [shrunk, raw],
-        description="The share of admissions prevented, overall and in each subgroup.",
-        x=charts.axis(
-            "Share of admissions prevented", percent=True, range=[least - 0.05, most + 0.05]
-        ),
+        description="The share of events prevented, overall and in each subgroup.",
+        x=charts.axis("Share of events prevented", percent=True, range=[least - 0.05, most + 0.05]),
         y=charts.categories(table["name"]),
         height=120 + 32 * len(table),
         shapes=[charts.rule(x=0)],
@@ -66,9 +64,9 @@ def rebound_chart(table: pd.DataFrame) -> Component:
     periods = {"tickvals": [0, 1], "ticktext": ["Before selection", "After, with no programme"]}
     return charts.graph(
         traces,
-        description="The share of patients admitted before and after selection, with no programme.",
+        description="The share with an event before and after selection, with no programme.",
         x=charts.axis(range=[-0.5, 1.3], showgrid=False) | periods,
-        y=charts.axis("Admitted at least once", percent=True, rangemode="tozero"),
+        y=charts.axis("Had at least one event", percent=True, rangemode="tozero"),
         height=340,
         annotations=labels,
     )

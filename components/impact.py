@@ -5,16 +5,57 @@ from impactibility.analytics.power import WANTED_POWER, Trial
 from impactibility.components import text
 
 
-def assumed(costs: Assumptions) -> dict[str, str]:
+def points(share: float) -> str:
+    """A difference between two shares, in percentage points."""
+    return text.number(100 * share, 1)
+
+
+def nouns(case: BusinessCase) -> str:
+    """'Admissions' or 'Events', to start a label."""
+    return f"{case.noun.capitalize()}s"
+
+
+def verdict(case: BusinessCase) -> str:
+    """The finding in a sentence, which always says what the effect rests on."""
+    costs, net, avoided = case.assumptions, case.net_saving.value, case.avoided.value
+    if not case.places:
+        return "With no places, the programme costs nothing and avoids nothing"
+    basis = "At the measured" if costs.measured else "At an assumed"
+    basis += " mean" * bool(costs.subgroup_effects)
+    count = text.number(abs(avoided), int(abs(avoided) < 10))
+    result = f"{'save' if net >= 0 else 'cost'} about {case.money(abs(net))} net"
+    return (
+        f"{basis} effect of {text.percent(case.effect)}, {text.plural(case.places, 'place')} would "
+        f"{'avoid' if avoided >= 0 else 'add'} about {count} {case.noun}s and "
+        f"{'roughly break even' if case.breaks_even else result}"
+    )
+
+
+def saving_or_loss(case: BusinessCase, net: float) -> str:
+    if not case.rounded(net):
+        return "breaking even"
+    return f"a {'saving' if net >= 0 else 'loss'} of {case.money(abs(net))}"
+
+
+def saving_range(case: BusinessCase) -> str:
+    low, high = (saving_or_loss(case, end) for end in (case.net_saving.low, case.net_saving.high))
+    return f"The result could be anything from {low} to {high}."
+
+
+def assumed(case: BusinessCase) -> dict[str, str]:
     """Each assumption's name and value. One still at its default says so."""
+    costs = case.assumptions
     margin = f"± {text.percent(costs.effect_margin)}"
     own = f"; {text.plural(len(costs.subgroup_effects), 'subgroup')} with their own"
     effect = f"{text.percent(costs.effect)} {margin}{own if costs.subgroup_effects else ''}"
     rows = {
         "cost_per_enrollee": ("Cost per enrollee", costs.price(costs.cost_per_enrollee)),
-        "cost_per_admission": ("Cost per admission", costs.price(costs.cost_per_admission)),
+        "cost_per_admission": (f"Cost per {case.noun}", costs.price(costs.cost_per_admission)),
         "uptake": ("Uptake", text.percent(costs.uptake)),
-        "effect": (f"Admissions prevented, {'measured' if costs.measured else 'assumed'}", effect),
+        "effect": (
+            f"{nouns(case)} prevented, {'measured' if costs.measured else 'assumed'}",
+            effect,
+        ),
     }
     return {
         label: value + " (placeholder)" * (name in costs.placeholders)
@@ -29,7 +70,7 @@ def no_effect(case: BusinessCase) -> str:
     if not case.cost:
         return "The programme costs nothing on these assumptions."
     if case.break_even_effect is None:
-        return f"{loss} It would not pay for itself even if it prevented every admission."
+        return f"{loss} It would not pay for itself even if it prevented every {case.noun}."
     return f"{loss} It breaks even at an effect of {text.percent(case.break_even_effect)}."
 
 

@@ -4,11 +4,12 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.components import charts, text, theme
+from impactibility.components.impact import points
 
 
 def protocol_chart(curve: pd.DataFrame, *, chosen: int, marks: dict[str, float]) -> Component:
     """`marks` are other ways to fill the same places, and the share of events that each reaches."""
-    steps = [f"{'+' * (added >= 0)}{text.number(100 * added, 1)}" for added in curve.added]
+    steps = [f"{'+' * (added >= 0)}{points(added)}" for added in curve.added]
     colours = [theme.ACCENT if count == chosen else theme.ACCENT_PALE for count in curve.protocols]
     bars = {
         "type": "bar",
@@ -19,7 +20,7 @@ def protocol_chart(curve: pd.DataFrame, *, chosen: int, marks: dict[str, float])
         "textposition": "inside",
         "insidetextanchor": "start",
         "customdata": [
-            text.span(100 * low, 100 * high, lambda points: text.number(points, 1))
+            text.span(low, high, points)
             for low, high in zip(curve.added_low, curve.added_high, strict=True)
         ],
         "hovertemplate": "Reaches %{y:.1%}<br>Adds %{text} points (%{customdata})<extra></extra>",

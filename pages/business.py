@@ -11,14 +11,15 @@ from impactibility.analytics.business import (
     BusinessCase,
     best_capacity,
     swings,
-    verdict,
 )
 from impactibility.analytics.rankings.optimised import Optimised
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
 from impactibility.components.business import saving_chart, swing_chart
-from impactibility.components.impact import no_effect
-from impactibility.pages import _impact, _shared
+from impactibility.components.impact import no_effect, nouns, saving_range, verdict
+from impactibility.pages import _shared
+from impactibility.pages._decide import parts
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site
 from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
@@ -28,22 +29,23 @@ from impactibility.workspace.view import View
 _MOST_BOXES = 16
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     analysis = view.analysis
-    case, curve = (
-        impact.business_case(analysis),
-        impact.prospect(analysis).curve(view.scenario.costs),
-    )
+    case = impact.business_case(analysis)
+    curve = impact.prospect(analysis).curve(case.assumptions)
     warning = findings.chance_warning(analysis.held_out)
     return [
-        blocks.answer(verdict(case).removesuffix("."), no_effect(case)),
+        blocks.answer(
+            verdict(case), f"{saving_range(case)} {no_effect(case)}" if case.places else None
+        ),
         blocks.notice(warning, "warning") if warning else None,
         _assumptions(view, case),
         _figures(case),
         blocks.side_by_side(_capacity(view, case, curve), _swings(case), wide_first=True),
         _cases(case),
         _by_subgroup(view),
-        _method(view),
+        _method(case.noun),
     ]
 
 
@@ -60,13 +62,13 @@ def _assumptions(view: View, case: BusinessCase) -> Component:
         "Assumptions",
         controls.controls(
             box("Cost per enrollee", "cost_per_enrollee", unit=unit),
-            box("Cost per admission", "cost_per_admission", unit=unit),
+            box(f"Cost per {case.noun}", "cost_per_admission", unit=unit),
             box("Uptake", "uptake", percent=True),
-            box("Effect: admissions prevented", "effect", percent=True, disabled=costs.measured),
+            box(f"Effect: {case.noun}s prevented", "effect", percent=True, disabled=costs.measured),
             box("Give or take", "effect_margin", percent=True, disabled=costs.measured),
         ),
         controls.controls(
-            _impact.places_box(view),
+            parts.places_box(view),
             controls.number("Or a budget", "capacity", budget, template="budget:{}", unit=unit),
             controls.words("Currency", "costs.currency", costs.currency),
             _shared.ranking_choice(view),
@@ -91,11 +93,11 @@ def _basis(view: View) -> Any:
 
 
 def _figures(case: BusinessCase) -> Component:
-    avoided, net, money = case.avoided, case.net_saving, case.assumptions.money
+    avoided, net, money = case.avoided, case.net_saving, case.money
     each, even = case.number_to_enrol, case.break_even_effect
     return blocks.stats(
         blocks.stat(
-            "Admissions avoided",
+            f"{nouns(case)} avoided",
             text.measure(avoided.value),
             f"Range {text.span(avoided.low, avoided.high, text.count)}",
         ),
@@ -122,7 +124,7 @@ def _capacity(view: View, case: BusinessCase, curve: pd.DataFrame) -> Component:
             reading = "No number of places would pay for itself on these assumptions."
     else:
         places = int(best.places)
-        saving = case.assumptions.money(best.net_saving)
+        saving = case.money(best.net_saving)
         reading = f"With this ranking, {text.plural(places, 'place')} would save most: {saving}."
         there = view.link("/business", view.scenario.with_setting("capacity", str(places)))
         action = blocks.link_button(f"Use {text.plural(places, 'place')}", there)
@@ -152,19 +154,20 @@ def _cases(case: BusinessCase) -> Component:
         "High end": avoided.high,
     }
     rows = pd.DataFrame({"case": list(counts), "avoided": list(counts.values()), "cost": case.cost})
-    rows = rows.assign(gross=rows.avoided * costs.cost_per_admission).round({"gross": 0, "cost": 0})
+    rows["gross"] = rows.avoided * costs.cost_per_admission
     headings = [
         Heading("case", "Case"),
-        Heading("avoided", "Admissions avoided", text.measure),
-        Heading("gross", "Saved on admissions", costs.price),
-        Heading("cost", "Cost of the programme", costs.price),
-        Heading("net", "Net saving", costs.price),
+        Heading("avoided", f"{nouns(case)} avoided", text.measure),
+        Heading("gross", f"Saved on {case.noun}s", case.money),
+        Heading("cost", "Cost of the programme", case.money),
+        Heading("net", "Net saving", case.money),
     ]
     return blocks.card(
         "From no effect to the high end",
         blocks.table(rows.assign(net=rows.gross - rows.cost), headings, label="Cases"),
+        blocks.note("Sums are rounded, so they may not add up exactly."),
         reading=f"With no programme, about {text.count(case.reached.value)} of these "
-        f"{text.plural(case.places, 'patient')} would be admitted.",
+        f"{text.plural(case.places, 'patient')} would have an {case.noun}.",
     )
 
 
@@ -174,14 +177,13 @@ def _by_subgroup(view: View) -> Component:
     if not analysis.method.by_subgroup:
         why = "This ranking orders patients one by one, so the overall effect applies to them all."
         return blocks.folded(title, why)
-    listed, own = analysis.subgroup_list, dict(costs.subgroup_effects)
-    names = dict(zip(listed.codes(), listed.names(analysis.cohort), strict=True))
+    names, own = parts.subgroup_names(analysis), dict(costs.subgroup_effects)
     codes = impact.prospect(analysis).codes[:_MOST_BOXES]
     if costs.measured:
         found = [f"{names[code]}: {text.percent(own[code])}" for code in codes if code in own]
         measured = html.Ul(list(map(html.Li, found))) if found else None
         return blocks.folded(title, measured, "Any other subgroup has the overall effect.")
-    form = _impact.figure_form(
+    form = parts.figure_form(
         "effects",
         {code: names[code] for code in codes},
         {code: round(100 * effect, 8) for code, effect in own.items()},
@@ -193,30 +195,25 @@ def _by_subgroup(view: View) -> Component:
     )
 
 
-def _method(view: View) -> Component:
-    kept = impact.prospect(view.analysis).kept
+def _method(noun: str) -> Component:
     return blocks.folded(
         "How the business case is worked out",
-        "Admissions avoided are the admissions that the places are expected to reach on new "
-        "patients, times uptake, times the effect. Only those who take part cost anything. Each "
-        "patient counts for one admission at most, over one outcome period, and better health is "
-        "given no price.",
-        "The range joins the 95% interval of the admissions reached with the give or take on the "
+        f"The {noun}s avoided are those that the places are expected to reach on new patients, "
+        "times uptake, times the effect. Only those who take part cost anything. Each patient "
+        f"counts for one {noun} at most, over one outcome period, and better health is given no "
+        "price.",
+        f"The range joins the 95% interval of the {noun}s reached with the give or take on the "
         "effect. In the sensitivity chart, costs and uptake move by a quarter.",
-        f"Places are shared between groups, which keeps {text.percent(kept)} of the admissions "
-        "that one queue would reach. That share is applied at every capacity."
-        if view.scenario.allocation.by
-        else None,
     )
 
 
-def _with_effects(scenario: Scenario, percents: _impact.Pairs) -> Scenario:
+def _with_effects(scenario: Scenario, percents: parts.Pairs) -> Scenario:
     effects = [(code, round(percent / 100, 10)) for code, percent in percents]
     return scenario.with_setting("costs.subgroup_effects", effects)
 
 
 def register(site: Site) -> None:
-    _impact.serve_figure_form(site, "effects", _with_effects, role=Role.VIEWER)
+    parts.serve_figure_form(site, "effects", _with_effects, role=Role.VIEWER)
 
 
 PAGE = Page("/business", "Business case", "Decide", Role.VIEWER, render, order=40)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import ClientsideFunction, Input, Output, dcc, html
 from dash.development.base_component import Component
 
@@ -12,8 +11,10 @@ from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.gain import gain_chart
 from impactibility.pages import _shared
-from impactibility.pages._frames import Frame, frames, live, packed
+from impactibility.pages._decide.frames import Frame, frames, live, packed, slider
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site
+from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
@@ -23,6 +24,7 @@ _FIXED_LIST = (
 )
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     analysis = view.analysis
     warning = findings.chance_warning(analysis.held_out)
@@ -40,7 +42,7 @@ def render(view: View) -> list[Any]:
     ]
     return [
         blocks.answer(live(now, "headline"), observed),
-        _chooser(view, position, len(every)),
+        _chooser(view, every, position),
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[:5])),
         blocks.notice(warning, "warning") if warning else None,
         _allocation_notice(view),
@@ -59,7 +61,7 @@ def _bands(view: View) -> tuple[list[Band], Component | None]:
     try:
         return view.analysis.bands(exact=view.exact), None
     except InputError as error:
-        return [], blocks.card("Subgroups captured", blocks.notice(str(error)))
+        return [], blocks.card("Who gets the places", blocks.notice(str(error)))
 
 
 def _stat(frame: Frame, measure: str) -> Component:
@@ -68,27 +70,23 @@ def _stat(frame: Frame, measure: str) -> Component:
     return blocks.stat(label, live(frame, measure), interval, term=term, name=measure)
 
 
-def _chooser(view: View, position: int, stops: int) -> Component:
-    analysis = view.analysis
-    share = float(f"{100 * analysis.places / analysis.cohort.size:.3g}")
-    reach = round(100 * analysis.expected.sensitivity, 1)
-    slider = dbc.Input(
-        id="capacity-slider", type="range", min=0, max=stops - 1, step=1, value=position
-    )
+def _chooser(view: View, every: list[Frame], position: int) -> Component:
+    def box(label: str, name: str, template: str, unit: str = "") -> Component:
+        value = float(every[position].texts[name])
+        field = controls.number(label, "capacity", value, unit=unit, template=template)
+        return html.Div(field, **{"data-follows": name})
+
+    save = blocks.link_button("Save or compare", view.link("/scenarios"))
     return blocks.card(
         None,
         controls.controls(
-            controls.number("Places", "capacity", analysis.places, template="{}"),
-            controls.number("Share of the cohort", "capacity", share, unit="%", template="{}%"),
-            controls.number(
-                "Events to reach", "capacity", reach, unit="%", template="sensitivity:{}%"
-            ),
+            box("Places", "places_box", "{}"),
+            box("Share of the cohort", "share_box", "{}%", "%"),
+            box("Events to reach", "reach_box", "sensitivity:{}%", "%"),
             _shared.ranking_choice(view),
-            html.Div(
-                blocks.link_button("Save or compare", view.link("/scenarios")), className="ms-auto"
-            ),
+            html.Div(save, className="ms-auto"),
         ),
-        html.Label([html.Span("Drag to set the places", className="visually-hidden"), slider]),
+        slider(every, position),
     )
 
 
@@ -96,8 +94,12 @@ def _allocation_notice(view: View) -> Component | None:
     if not (column := view.scenario.allocation.by):
         return None
     name = view.analysis.cohort.labels.get(column, column)
-    words = f"This scenario allocates places by “{name}”. The figures here are before that; "
-    return blocks.notice([words, dcc.Link("see what it costs", href=view.link("/equity")), "."])
+    alone = text.percent(impact.one_queue(view.analysis).expected.sensitivity)
+    words = f"These figures allow for sharing the places out by “{name}”. One queue would reach "
+    change = dcc.Link("Change the sharing", href=view.link("/equity"))
+    return blocks.notice(
+        [f"{words}{alone} with {text.plural(view.analysis.places, 'place')}. ", change, "."]
+    )
 
 
 def _gain(view: View) -> Component:

@@ -15,7 +15,10 @@ from impactibility.analytics.rankings.published import Published
 from impactibility.components import blocks, controls, text
 from impactibility.components.equity import measure_chart, share_chart
 from impactibility.components.grid import GridColumn, grid
-from impactibility.pages import _impact, _shared
+from impactibility.components.impact import points
+from impactibility.pages import _shared
+from impactibility.pages._decide import parts
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site
 from impactibility.workspace import impact
@@ -38,8 +41,9 @@ _GRID = (
 )
 
 
+@needing_outcome
 def render(asked: View) -> list[Any]:
-    view = _impact.at_approved_cut_off(asked)
+    view = parts.at_approved_cut_off(asked)
     if not _choices(view):
         wanted = "Add a column such as deprivation, ethnicity, sex, age or practice to the data."
         return [
@@ -49,12 +53,12 @@ def render(asked: View) -> list[Any]:
     by = _attribute(view)
     chooser = controls.controls(
         controls.choice("Compare by", "?by", by, _choices(view)),
-        _impact.places_box(view) if view.exact else None,
+        parts.places_box(view) if view.exact else None,
         _shared.ranking_choice(asked),
     )
-    answer, *rest = _impact.around(chooser, lambda: _findings(view, by), otherwise="No comparison")
+    answer, *rest = parts.around(chooser, lambda: _findings(view, by), otherwise="No comparison")
     sharing = blocks.card("Share the places out", *_allocation(view))
-    return [answer, _impact.cut_off_notice(asked, view), *rest[:3], sharing, *rest[3:]]
+    return [answer, parts.cut_off_notice(asked, view), *rest[:4], sharing, *rest[4:]]
 
 
 def _choices(view: View) -> dict[str, str]:
@@ -82,6 +86,7 @@ def _findings(view: View, by: str) -> list[Any]:
             "Observed in this cohort, on which the ranking was fitted. A group that reaches care "
             f"less easily has fewer recorded events, so equal figures can hide unmet need.{hidden}",
         ),
+        parts.reported_equity(view, by),
         blocks.card(
             "Places against need",
             share_chart(shown),
@@ -158,7 +163,7 @@ def _weights(view: View) -> Component:
     names = groups_of(view.analysis.cohort, allocation.by or "").categories
     if len(names) > _MOST_WEIGHTS:
         raise NotEstimable(f"Weights can be set for {_MOST_WEIGHTS} groups at most.")
-    form = _impact.figure_form(
+    form = parts.figure_form(
         "weights", {name: name for name in names}, dict(allocation.weights), usual="1", unit="×"
     )
     explained = "A weight of 2 gives a group twice the places for each of its patients."
@@ -169,9 +174,6 @@ def _cost(view: View) -> Component:
     cost = impact.cost_of_allocation(view.analysis, exact=view.exact)
     if cost.discloses and not view.exact:
         return blocks.note(f"The change is too small to show. {disclosure.EXPLANATION}")
-
-    def points(share: float) -> str:
-        return text.number(100 * share, 1)
 
     interval = f"95% interval {text.span(cost.loss.low, cost.loss.high, points)}"
     return blocks.stats(
@@ -187,7 +189,7 @@ def _cost(view: View) -> Component:
 
 
 def _rows(asked: View, *, exact: bool) -> pd.DataFrame:
-    view = _impact.at_approved_cut_off(asked)
+    view = parts.at_approved_cut_off(asked)
     return impact.equity(view.analysis, _attribute(view), exact=exact)
 
 
@@ -211,12 +213,12 @@ def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**texts)
 
 
-def _with_weights(scenario: Scenario, weights: _impact.Pairs) -> Scenario:
+def _with_weights(scenario: Scenario, weights: parts.Pairs) -> Scenario:
     return scenario.with_setting("allocation.weights", weights)
 
 
 def register(site: Site) -> None:
-    _impact.serve_figure_form(site, "weights", _with_weights, role=Role.ANALYST)
+    parts.serve_figure_form(site, "weights", _with_weights, role=Role.ANALYST)
     serve_grid(
         site,
         "equity",

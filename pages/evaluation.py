@@ -10,8 +10,10 @@ from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.rebound import earlier_use, like_for_like
 from impactibility.components import blocks, controls, text
 from impactibility.components.evaluation import power_chart, rebound_chart
-from impactibility.components.impact import chance_of_showing, size_advice
-from impactibility.pages import _effect, _impact, _shared
+from impactibility.components.impact import chance_of_showing, points, size_advice
+from impactibility.pages import _shared
+from impactibility.pages._decide import effect, parts
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site
 from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
@@ -20,17 +22,17 @@ from impactibility.workspace.view import View
 _HOLDBACKS = {share: text.percent(share) for share in (0.1, 0.2, 0.25, 0.33, 0.4, 0.5)}
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     """Each part gives its answer, its controls and then its findings."""
-    parts = {
+    views = {
         "plan": ("Before: plan a comparison", _plan),
-        "effect": ("After: the effect", _effect.render),
+        "effect": ("After: the effect", effect.render),
         "rebound": ("Without a comparison group", _rebound),
     }
-    label, part = parts.get(view.options.get("show", ""), parts["plan"])
-    links = {name: view.link("/evaluation", show=key) for key, (name, _) in parts.items()}
-    answer, *rest = part(view)
-    return [answer, blocks.tabs(links, label), *rest]
+    label, part = views.get(view.options.get("show", ""), views["plan"])
+    links = {name: view.link("/evaluation", show=key) for key, (name, _) in views.items()}
+    return [blocks.tabs(links, label), *part(view)]
 
 
 def _plan(view: View) -> list[Any]:
@@ -38,14 +40,14 @@ def _plan(view: View) -> list[Any]:
     share = next((each for each in _HOLDBACKS if str(each) == asked), impact.USUAL_HOLDBACK)
     costs = view.scenario.costs
     chooser = controls.controls(
-        _impact.places_box(view),
+        parts.places_box(view),
         controls.choice("Share held back", "?holdback", share, _HOLDBACKS),
         controls.number(
             "Effect", "costs.effect", costs.effect, percent=True, disabled=costs.measured
         ),
         controls.number("Uptake", "costs.uptake", costs.uptake, percent=True),
     )
-    return _impact.around(chooser, lambda: _power(view, share), otherwise="No plan can be made")
+    return parts.around(chooser, lambda: _power(view, share), otherwise="No plan can be made")
 
 
 def _power(view: View, share: float) -> list[Any]:
@@ -95,35 +97,35 @@ _LOTTERY = (
 
 
 def _rebound(asked: View) -> list[Any]:
-    view = _impact.at_approved_cut_off(asked)
+    view = parts.at_approved_cut_off(asked)
     cohort, labels = view.analysis.cohort, view.analysis.cohort.labels
     likely = earlier_use(cohort)
     earlier = {name: labels[name] for name in (*likely, *(cohort.predictors if view.exact else ()))}
-    before = _impact.option(view, "before", earlier, next(iter(likely), None))
+    before = parts.option(view, "before", earlier, next(iter(likely), None))
     later = {name: labels[name] for name in cohort.table.named("outcome")}
-    after = _impact.option(
+    after = parts.option(
         view, "after", later if view.exact else {}, like_for_like(cohort, before or "")
     )
     chooser = controls.controls(
         controls.choice(
-            "Admissions before", "?before", before, [(None, "Choose a column"), *earlier.items()]
+            "Events before", "?before", before, [(None, "Choose a column"), *earlier.items()]
         ),
         controls.choice("The same kind, after", "?after", after, later, disabled=not view.exact),
         _shared.ranking_choice(asked),
     )
-    answer, *rest = _impact.around(chooser, lambda: _fall(view, before, after), otherwise=_NO_CLAIM)
-    return [answer, *rest, _impact.cut_off_notice(asked, view)]
+    answer, *rest = parts.around(chooser, lambda: _fall(view, before, after), otherwise=_NO_CLAIM)
+    return [answer, *rest, parts.cut_off_notice(asked, view)]
 
 
 _BAD_YEAR = "Patients picked in a bad year tend to have a better one next."
-_NOT_HERE = " That does not show here, as is usual when a ranking pays little heed to admissions."
+_NOT_HERE = " That does not show here, as is usual when a ranking pays little heed to past events."
 _NO_CLAIM = "Without a comparison group, no effect can be claimed"
 
 
 def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
     if before is None or after is None:
         raise NotEstimable(
-            "To show how far admissions fall by themselves, choose the column that counts them in "
+            "To show how far events fall by themselves, choose the column that counts them in "
             "the period before the outcome."
         )
     table = impact.rebound(view.analysis, before, after, exact=view.exact)
@@ -132,11 +134,11 @@ def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
     selected = table.iloc[0]
     change = f"from {text.percent(selected.before)} to {text.percent(selected.after)}"
     moves = "falls" if selected.high < 0 else "rises" if selected.low > 0 else "barely moves,"
-    interval = text.span(100 * selected.low, 100 * selected.high, lambda n: text.number(n, 1))
+    interval = text.span(selected.low, selected.high, points)
     plan = dcc.Link("Plan a comparison group", href=view.link("/evaluation"))
     return [
         blocks.answer(
-            f"With no programme at all, the share of selected patients admitted {moves} {change}",
+            f"With no programme at all, the selected patients' risk {moves} {change}",
             [f"{_NO_CLAIM}: a change like this comes anyway. ", plan, "."],
         ),
         blocks.card(
@@ -144,17 +146,17 @@ def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
             rebound_chart(table),
             blocks.note(
                 "This takes the dataset to be from a period with no programme. The two columns "
-                "must count the same kind of admission over the same length of time."
+                "must count the same kind of event over the same length of time."
             ),
             reading=f"{_BAD_YEAR}{'' if selected.high < 0 else _NOT_HERE} For the "
             f"{text.count(selected.patients)} selected, the change is "
-            f"{text.number(100 * selected.change, 1)} points (95% interval {interval}).",
+            f"{points(selected.change)} points (95% interval {interval}).",
         ),
     ]
 
 
 def register(site: Site) -> None:
-    _effect.register(site)
+    effect.register(site)
 
 
 PAGE = Page("/evaluation", "Did it work?", "Check", Role.VIEWER, render, order=30)

@@ -17,30 +17,35 @@ from impactibility.analytics.rankings.published import Published
 from impactibility.components import blocks, findings, text
 from impactibility.components.blocks import Heading
 from impactibility.components.protocols import protocol_chart
-from impactibility.pages import _choices, _impact, _shared
+from impactibility.pages import _shared
+from impactibility.pages._decide import choices, parts
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site
+from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
 _PUBLISHED, _INDIVIDUAL = "Published method", "Individual model"
+_ONE_QUEUE = "The lists are compared here before this scenario's places are shared out by group."
 _PINNED = (
     "The held-out figures repeat the search, but not your choice of what to pin. If you pinned a "
     "subgroup because of its risk in this cohort, they are somewhat too high."
 )
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
-    found = _impact.around(
-        _choices.settings(view), lambda: _findings(view), otherwise="No subgroups"
-    )
-    return [*found, _choices.choices_card(view) if view.exact else None, _method()]
+    found = parts.around(choices.settings(view), lambda: _findings(view), otherwise="No subgroups")
+    return [*found, choices.choices_card(view) if view.exact else None, _method()]
 
 
 def _findings(view: View) -> list[Any]:
-    method = _choices.method_of(view)
-    ours = view.analysis if view.scenario.method == method else view.analysis.using(method)
-    rivals, warning = _rivals(view), findings.chance_warning(ours.held_out)
+    method = choices.method_of(view)
+    # Lists are compared on one queue, since an allocation by area is no part of the search.
+    base = impact.one_queue(view.analysis) if view.scenario.allocation.by else view.analysis
+    ours = base if view.scenario.method == method else base.using(method)
+    rivals, warning = _rivals(base), findings.chance_warning(ours.held_out)
     published = rivals.get(_PUBLISHED)
     lists = (
         _list(view, ours, "Optimised subgroups"),
@@ -50,22 +55,23 @@ def _findings(view: View) -> list[Any]:
         _answer(ours, published),
         blocks.notice(warning, "warning") if warning else None,
         blocks.notice(_PINNED) if method.pinned else None,
+        blocks.notice(_ONE_QUEUE) if view.scenario.allocation.by else None,
         _figures(ours, rivals),
         html.Div(blocks.side_by_side(*lists), className="two-lists"),
-        _protocols(ours, rivals),
+        _protocols(view, ours, rivals),
     ]
 
 
-def _rivals(view: View) -> dict[str, Analysis]:
+def _rivals(base: Analysis) -> dict[str, Analysis]:
     """Those that can be estimated on this cohort."""
-    own, rivals = view.scenario.method, {}
+    own, rivals = base.scenario.method, {}
     methods = {
         _PUBLISHED: own if isinstance(own, Published) else Published(),
         _INDIVIDUAL: Logistic(),
     }
     for name, method in methods.items():
         with suppress(InputError):
-            if (rival := view.analysis.using(method)).held_out:
+            if (rival := base.using(method)).held_out:
                 rivals[name] = rival
     return rivals
 
@@ -105,7 +111,7 @@ def _list(view: View, analysis: Analysis, title: str) -> Component:
         first = band.positions[0]
         alone = listed.subgroups[first : first + 1] if len(band.positions) == 1 else ()
         links = [
-            _choices.row_links(view, each, band.name, excludable=is_ours)
+            choices.row_links(view, each, band.name, excludable=is_ours)
             for each in alone
             if view.exact
         ]
@@ -131,9 +137,16 @@ def _list(view: View, analysis: Analysis, title: str) -> Component:
     )
 
 
-def _protocols(ours: Analysis, rivals: dict[str, Analysis]) -> Component:
-    method = ours.method
+def _protocols(view: View, ours: Analysis, rivals: dict[str, Analysis]) -> Component:
+    """It takes twice as long as the rest of the page, so each list's is drawn on request."""
+    method, title = ours.method, "What each further protocol adds"
     assert isinstance(method, Optimised)
+    if view.options.get("protocols") != (key := method.fingerprint()[:8]):
+        ask = blocks.link_button(
+            "Compare numbers of protocols", view.link("/optimise", protocols=key)
+        )
+        why = "Would fewer protocols do as well, or more do better? This searches again for each."
+        return blocks.card(title, reading=why, actions=ask)
     curve = ours.cached("protocols", lambda: protocol_curve(ours.cohort, method), method)
     marks = {
         name: float(rival.held_out.sensitivity(method.share)[0]) for name, rival in rivals.items()
@@ -145,7 +158,7 @@ def _protocols(ours: Analysis, rivals: dict[str, Analysis]) -> Component:
         enough = curve.protocols[(gains >= 0.9 * gains.max()).idxmax()]
         reading = f"Nine tenths of the best gain needs {text.plural(enough, 'protocol')}."
     return blocks.card(
-        "What each further protocol adds",
+        title,
         protocol_chart(curve, chosen=method.protocols, marks={"Lottery": method.share, **marks}),
         reading=f"{reading} Each bar is a new list for {text.percent(method.share)} of the cohort, "
         "tested on held-out patients, with the points that it adds to the one before.",
@@ -167,7 +180,7 @@ def _method() -> Component:
 
 
 def register(site: Site) -> None:
-    _choices.register(site)
+    choices.register(site)
 
 
 PAGE = Page("/optimise", "Optimise", "Decide", Role.VIEWER, render, order=30)

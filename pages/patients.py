@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from impactibility.analytics.enrolment import enrolment_list
-from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.components import blocks, controls, text
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages import _shared
+from impactibility.pages._decide import parts
+from impactibility.pages._decide.outcome import ways_on
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
@@ -23,12 +25,17 @@ _MOST_CHOICES = 300
 
 
 def render(view: View) -> list[Any]:
-    analysis, rows = view.analysis, _rows(view)
-    groups, subgroup = analysis.subgroups_if_any, view.options.get("subgroup", "")
-    options = {"": "All subgroups"}
-    if groups:
-        named = list(zip(groups.codes(), groups.names(analysis.cohort), strict=True))
-        options |= dict(named[:_MOST_CHOICES] + [each for each in named if each[0] == subgroup])
+    analysis, subgroup = view.analysis, view.options.get("subgroup", "")
+    try:
+        rows = _rows(view)
+    except InputError:
+        # An imported score can still order patients who have no outcome.
+        if analysis.cohort.outcome:
+            raise
+        return ways_on(view)
+    named = list(parts.subgroup_names(analysis).items())
+    options = dict([("", "All subgroups"), *named[:_MOST_CHOICES]])
+    options |= {code: name for code, name in named if code == subgroup}
     tied = "by lottery" if view.scenario.tie_break.score is None else "by individual score"
     return [
         blocks.answer(
@@ -47,23 +54,15 @@ def render(view: View) -> list[Any]:
 
 
 def _shown(view: View) -> str:
-    return shown if (shown := view.options.get("show", "")) in _SHOW else "enrolled"
+    return parts.option(view, "show", _SHOW, None) or "enrolled"
 
 
 def _rows(view: View) -> Rows:
-    analysis, scenario = view.analysis, view.scenario
-    shown, subgroup = _shown(view), view.options.get("subgroup")
+    analysis, shown, subgroup = view.analysis, _shown(view), view.options.get("subgroup")
     table = analysis.held(
         "patient list",
         lambda: _table(analysis, shown, subgroup),
-        *(
-            analysis.method,
-            analysis.places,
-            scenario.tie_break,
-            scenario.allocation,
-            shown,
-            subgroup,
-        ),
+        *(*analysis.order_key, analysis.places, shown, subgroup),
     )
 
     def with_reasons(rows: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +99,7 @@ def _context(analysis: Analysis) -> list[str]:
 
 def _table(analysis: Analysis, shown: str, subgroup: str | None) -> pd.DataFrame:
     """Indexed by the cohort's row numbers."""
-    cohort, queue, groups = analysis.cohort, analysis.queue, analysis.subgroups_if_any
+    cohort, queue, groups = analysis.cohort, analysis.offers, analysis.subgroups_if_any
     enrolled = np.zeros(cohort.size, dtype=bool)
     enrolled[analysis.enrolled] = True
     wanted = np.ones_like(enrolled) if shown == "all" else enrolled == (shown == "enrolled")
@@ -112,8 +111,7 @@ def _table(analysis: Analysis, shown: str, subgroup: str | None) -> pd.DataFrame
     rows = queue[turns]
     table = enrolment_list(cohort, analysis.ranking, rows, reasons=False, subgroups=groups)
     if groups:
-        names = dict(zip(groups.codes(), groups.names(cohort), strict=True))
-        table["subgroup"] = table.subgroup.astype("category").map(names)
+        table["subgroup"] = table.subgroup.astype("category").map(parts.subgroup_names(analysis))
     table.insert(0, "order", turns + 1)
     table.insert(
         2, "enrolled", pd.Categorical.from_codes(enrolled[rows].astype(int), ["No", "Yes"])

@@ -9,7 +9,9 @@ from flask import Response, jsonify, request
 
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls
-from impactibility.pages._presenting import PRESENT, SHOW, link, options_of
+from impactibility.pages._decide import parts
+from impactibility.pages._decide.outcome import needing_outcome
+from impactibility.pages._present.options import PRESENT, SHOW, link, options_of
 from impactibility.pages._site import Page, Site, download, redraw, tell
 from impactibility.reports.content import Report
 from impactibility.reports.documentation.defaults import DEFAULT_TEXTS, LABELS
@@ -34,6 +36,7 @@ _FILES: dict[Kind, tuple[str, str, str]] = {
 }
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     options = options_of(view)
     report = story(view.analysis, options)
@@ -65,8 +68,8 @@ def _placeholders(view: View) -> Component | None:
 
 
 def _offer(title: str, symbol: str, words: str, action: Component) -> Component:
-    parts = [html.H2([blocks.icon(symbol), title]), blocks.note(words), action]
-    return html.Section(parts, className="panel")
+    heading = html.H2([blocks.icon(symbol), title])
+    return html.Section([heading, blocks.note(words), action], className="panel")
 
 
 def _show_offer(view: View) -> Component:
@@ -105,8 +108,10 @@ def _settings(view: View, options: Options) -> Component:
     return blocks.card(
         "This scenario",
         controls.controls(
-            controls.number("Places", "capacity", view.analysis.places, template="{}"),
-            controls.number("Held back", "?holdback", options.holdback, percent=True),
+            parts.places_box(view),
+            controls.number(
+                "Held back for comparison", "?holdback", options.holdback, percent=True
+            ),
             controls.choice(
                 "Check equity by",
                 "?by",

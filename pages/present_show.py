@@ -6,10 +6,11 @@ from dash import ClientsideFunction, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from impactibility.components import blocks
-from impactibility.pages import _slides
-from impactibility.pages._presenting import PRESENT, SHOW, link, options_of
+from impactibility.pages._decide.outcome import needing_outcome
+from impactibility.pages._present import slides
+from impactibility.pages._present.options import PRESENT, SHOW, link, options_of
+from impactibility.pages._present.what_if import what_if
 from impactibility.pages._site import Page, Site
-from impactibility.pages._what_if import what_if
 from impactibility.reports.content import SYNTHETIC, Report
 from impactibility.reports.story import topics
 from impactibility.reports.story.whole import story
@@ -17,14 +18,15 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
 
+@needing_outcome
 def render(view: View) -> Component:
     report = story(view.analysis, options_of(view))
-    slides = [_cover(report)]
+    shown = [_cover(report)]
     for section in report.sections:
-        slides.append(_slide(section.topic, _slides.parts(section)))
+        shown.append(_slide(section.topic, slides.parts(section)))
         if section.topic == topics.ALTERNATIVES:
-            slides.append(_slide("What if we fund more, or fewer?", what_if(view)))
-    stage = html.Div(slides, className="stage")
+            shown.append(_slide("What if we fund more, or fewer?", what_if(view)))
+    stage = html.Div(shown, className="stage")
     return html.Div([stage, _foot(view, report), dcc.Store(id="show-drawn", data=True)], id="show")
 
 
@@ -66,7 +68,10 @@ def _foot(view: View, report: Report) -> Component:
 
 def register(site: Site) -> None:
     site.app.clientside_callback(
-        ClientsideFunction("present", "start"), Output("show-drawn", "id"), Input("show-drawn", "data"), State("frames", "data")
+        ClientsideFunction("present", "start"),
+        Output("show-drawn", "id"),
+        Input("show-drawn", "data"),
+        State("frames", "data"),
     )
 
 

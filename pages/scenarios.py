@@ -10,7 +10,10 @@ from dash.development.base_component import Component
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site, redraw, tell
+from impactibility.reports.story.money import case_figures
+from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.saved import SavedScenario
 from impactibility.workspace.view import Forbidden, View
@@ -18,6 +21,7 @@ from impactibility.workspace.view import Forbidden, View
 _MOST_COMPARED = 4
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     saved = view.workspace.saved.of(view.dataset.id)
     asked = view.options.get("compare")
@@ -32,9 +36,10 @@ def render(view: View) -> list[Any]:
         rest = [blocks.card(None, blocks.empty("Nothing saved yet", advice, symbol="bookmark"))]
     else:
         rest = [_comparison(view, [saved[key] for key in chosen]), _list(view, saved, chosen)]
+    count = text.plural(len(saved), "scenario") if saved else "No scenario"
     return [
         blocks.answer(
-            f"{text.plural(len(saved), 'scenario')} saved for this dataset",
+            f"{count} saved for this dataset",
             "A scenario is a cohort, a ranking, a capacity and its cost assumptions. Everyone who "
             "can see this dataset can open it.",
         ),
@@ -56,7 +61,8 @@ def _comparison(view: View, saved: list[SavedScenario]) -> Component:
         blocks.table(
             rows.reset_index(), [Heading("index", "Measure"), *headings], label="Comparison"
         ),
-        reading="What to expect on new patients, with 95% intervals.",
+        reading="What to expect on new patients, with 95% intervals. Money rests on each "
+        "scenario's assumptions.",
     )
 
 
@@ -69,10 +75,13 @@ def _summary(view: View) -> dict[str, str]:
             "Ranking": analysis.method.describe(analysis.cohort),
             "Places": text.count(analysis.places),
         }
+        if by := view.scenario.allocation.by:
+            summary["Places shared out by"] = analysis.cohort.labels.get(by, by)
         for measure, (label, term, _) in findings.MEASURES.items():
             value, interval = findings.with_interval(analysis.expected, measure)
             summary[f"{label} ({term})" if term else label] = f"{value} ({interval})"
-        if analysis.method.by_subgroup:
+        summary |= {each.label: each.value for each in case_figures(impact.business_case(analysis))}
+        if analysis.fills_in_order:
             bands = analysis.bands(exact=view.exact)
             filled = analysis.filled(bands, analysis.places)[0]
             summary["Subgroups"] = text.listed(findings.captured_names(bands, filled))

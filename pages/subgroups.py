@@ -15,6 +15,7 @@ from impactibility.components import blocks, controls, subgroups, text, theme
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages import _shared
+from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site
 from impactibility.workspace.accounts import Role
@@ -51,6 +52,7 @@ _TABLE_1 = (
 )
 
 
+@needing_outcome
 def render(view: View) -> list[Any]:
     """The thresholds stay editable when they leave no rule, so that they can be mended."""
     found = blocks.attempt(lambda: _findings(view))

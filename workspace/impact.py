@@ -4,12 +4,13 @@ Unless `exact`, figures are counted at `shown_places` and follow the small-count
 """
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from impactibility.analytics import disclosure
-from impactibility.analytics.allocation import allocate
+from impactibility.analytics.allocation import Allocation
 from impactibility.analytics.business import BusinessCase, Prospect
 from impactibility.analytics.capacity import expected
 from impactibility.analytics.cohort import Cohort
@@ -36,19 +37,21 @@ _FIRST_ASKED = (
 
 
 def prospect(analysis: Analysis) -> Prospect:
-    scenario, kept = analysis.scenario, 1.0
-    if scenario.allocation.by:
-        # Whole percents, so that it gives no count away.
-        kept = round(cost_of_allocation(analysis, exact=True).kept, 2)
     return analysis.cached(
         "prospect",
-        lambda: Prospect.of(analysis.cohort, analysis.ranking, analysis.held_out, kept=kept),
-        *(analysis.method, kept),
+        lambda: Prospect.of(analysis.cohort, analysis.ranking, analysis.held_out),
+        *analysis.order_key,
     )
 
 
 def business_case(analysis: Analysis) -> BusinessCase:
     return prospect(analysis).case(analysis.places, analysis.scenario.costs)
+
+
+def one_queue(analysis: Analysis) -> Analysis:
+    """The same places and ranking, with no allocation."""
+    changes = {"allocation": Allocation(), "capacity": str(analysis.places)}
+    return replace(analysis, scenario=analysis.scenario.changed(**changes))
 
 
 def attributes(cohort: Cohort, *, conditions: bool = False) -> list[str]:
@@ -69,7 +72,7 @@ def shown_places(analysis: Analysis, *, exact: bool) -> int:
     if exact:
         return places
     steps = analysis.observed_steps(exact=False)
-    hits = analysis.cohort.events[analysis.queue[:places]].sum()
+    hits = analysis.cohort.events[analysis.offers[:places]].sum()
     gaps = np.abs([steps.captured - hits, steps.enrolled - steps.captured - (places - hits)])
     if not (close := steps.enrolled[disclosure.any_small(gaps)]).size:
         return places
@@ -99,7 +102,7 @@ def trial(analysis: Analysis, share: float = USUAL_HOLDBACK) -> Trial:
     selected = min(Holdback(share=share).selected(analysis.places), cohort.size)
     outlook = expected(selected, analysis.held_out, patients=cohort.size, events=cohort.event_count)
     held_back = round(selected * share)
-    return Trial(selected - held_back, held_back, outlook.ppv[0] * prospect(analysis).kept)
+    return Trial(selected - held_back, held_back, outlook.ppv[0])
 
 
 def rebound(analysis: Analysis, before: str, after: str, *, exact: bool) -> pd.DataFrame:
@@ -111,10 +114,8 @@ def rebound(analysis: Analysis, before: str, after: str, *, exact: bool) -> pd.D
 
 
 def _enrolled(analysis: Analysis, *, exact: bool) -> Counts:
-    places = shown_places(analysis, exact=exact)
-    return allocate(analysis.cohort, analysis.queue, places, analysis.scenario.allocation)
+    return analysis.offers[: shown_places(analysis, exact=exact)]
 
 
 def _cut_off(analysis: Analysis) -> tuple[object, ...]:
-    scenario = analysis.scenario
-    return analysis.method, analysis.places, scenario.tie_break, scenario.allocation
+    return analysis.places, *analysis.order_key

@@ -19,6 +19,7 @@ from impactibility.reports.content import (
     printable,
 )
 from impactibility.reports.deck.charts import add_bars, add_lines
+from impactibility.reports.deck.contrast import Backdrop
 from impactibility.reports.deck.house import house_template
 from impactibility.reports.deck.shapes import Box, add_panel, add_rule, add_table, add_text, write
 from impactibility.reports.deck.template import Template, open_template, saved
@@ -35,6 +36,8 @@ def deck(report: Report, template: bytes | None = None) -> bytes:
     _cover(base, report, scale)
     for section in report.sections:
         _slide(base, report, section, scale)
+    for slide in base.deck.slides:
+        Backdrop(slide.slide_layout).mend(slide)
     about = base.deck.core_properties
     about.title, about.subject = printable(report.title), report.stamp
     about.last_modified_by, about.created = "impactibility", datetime.now(UTC)

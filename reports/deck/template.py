@@ -17,6 +17,7 @@ from pptx.package import Package
 from pptx.parts.presentation import PresentationPart
 
 from impactibility.analytics.errors import InputError
+from impactibility.reports.deck.contrast import Backdrop
 from impactibility.reports.deck.shapes import Box
 from impactibility.workspace.presenting import LARGEST_TEMPLATE, TEMPLATE_TOO_LARGE
 
@@ -78,7 +79,10 @@ def open_template(content: bytes) -> Template:
         part = Package.open(BytesIO(content)).main_document_part
         if part.content_type not in _PRESENTATIONS:
             raise InputError(_REFUSAL)
-        return Template.of(_emptied(part))
+        template = Template.of(_emptied(part))
+        # Reading the colours now finds a damaged theme at upload, and not in front of an audience.
+        Backdrop(template.content).shows("tx1")
+        return template
     except InputError:
         raise
     except _DAMAGE:

@@ -32,7 +32,7 @@ def places(analysis: Analysis) -> Section:
     rows = _places_table(analysis, bands, filled)
     # The last band is everyone else, who would dwarf the subgroups.
     shown = (rows if filled[-1] else rows[:-1]).dropna()
-    if not analysis.method.by_subgroup:
+    if not analysis.fills_in_order:
         shown = shown.sort_values("Given a place", ascending=False, kind="stable")
     shown = shown.head(_MOST_PAIRS)
     if not shown["Given a place"].any():
@@ -72,7 +72,7 @@ def _bands(analysis: Analysis) -> list[Band]:
     """A subgroup that gets only the last few places joins the one before it."""
     bands = list(analysis.bands(exact=False))
     few = disclosure.is_small(analysis.filled(bands, analysis.places)[0])
-    if analysis.method.by_subgroup and (last := int(few.argmax())):
+    if analysis.fills_in_order and (last := int(few.argmax())):
         joined = map(add, astuple(bands[last - 1]), astuple(bands[last]))
         bands[last - 1 : last + 1] = [Band(*joined)]
     return bands
@@ -89,7 +89,7 @@ def _places_table(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> 
         [(band.name, band.patients, band.events) for band in bands],
         columns=["Subgroup", "Patients", "Events"],
     ).assign(**{"Given a place": filled})
-    if analysis.method.by_subgroup:
+    if analysis.fills_in_order:
         # These follow from the number of places alone, and say nothing of any patient.
         return rows
     return disclosure.protect(rows, [filled, rows.Patients - filled], ["Given a place"])
@@ -98,7 +98,10 @@ def _places_table(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> 
 def _how_places_go(analysis: Analysis, bands: list[Band], filled: np.ndarray) -> list[str]:
     scenario, labels = analysis.scenario, analysis.cohort.labels
     points = ["Places go to the highest individual scores, whatever the subgroup."]
-    if analysis.method.by_subgroup:
+    if by := scenario.allocation.by:
+        name = brief(labels.get(by, by), 40)
+        points = [f"Places are shared out by “{name}”, then go to each group's highest risks."]
+    if analysis.fills_in_order:
         score = scenario.tie_break.score
         settled = f"by “{brief(labels.get(score, score), 40)}”" if score else "by lottery"
         points = [
@@ -110,6 +113,4 @@ def _how_places_go(analysis: Analysis, bands: list[Band], filled: np.ndarray) ->
                 if 0 < fit < band.patients
             ),
         ]
-    if by := scenario.allocation.by:
-        points.append(f"This is before places are shared out by “{brief(labels.get(by, by), 40)}”.")
     return [*points, "A clinician should review each patient before a place is offered."]

@@ -30,7 +30,7 @@ def evaluation(analysis: Analysis, holdback: float) -> Section:
     power = trial.power(effects * costs.exposure)
     rows = pd.DataFrame(
         {
-            "True effect (share of admissions prevented)": effects,
+            "True effect (share of events prevented)": effects,
             "This plan": power,
             "Usual aim": WANTED_POWER,
             "Business case": np.where(effects == costs.effect, power, np.nan),

@@ -61,8 +61,8 @@ def equity(analysis: Analysis, by: str | None, *, approved: bool) -> Section:
             *_reach_range(table, labels[column]),
             *_others({labels[name]: (tables[name], found[name]) for name in found}),
             *_allocation(analysis),
-            "Places follow need where a group's two bars match. Groups with small counts cannot be "
-            "tested for a gap.",
+            "Places follow need where a group's two bars match. Hiding small counts can hide a "
+            "borderline gap, which an analyst can check.",
         ],
         footnote=f"Observed in this cohort at {text.plural(counted, 'place')}"
         f"{'' if counted == analysis.places else ', the nearest number that can be shown'}.{part} "
@@ -146,9 +146,10 @@ def _allocation(analysis: Analysis) -> list[str]:
     if not allocation.by:
         return []
     name = brief(analysis.cohort.labels.get(allocation.by, allocation.by), 30)
+    ours, theirs = analysis.expected.sensitivity, impact.one_queue(analysis).expected.sensitivity
     return [
-        f"Places are shared out by “{name}”, {RULE_WORDS[allocation.rule]}. That keeps "
-        f"{text.percent(impact.prospect(analysis).kept)} of the events that one queue would reach."
+        f"Places are shared out by “{name}”, {RULE_WORDS[allocation.rule]}. They reach "
+        f"{text.percent(ours)} of events, where one queue would reach {text.percent(theirs)}."
     ]
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from impactibility.analytics.business import BusinessCase, best_capacity, swings, verdict
+from impactibility.analytics.business import BusinessCase, best_capacity, swings
 from impactibility.analytics.capacity import expected
 from impactibility.analytics.intervals import Estimate
 from impactibility.components import text
-from impactibility.components.impact import no_effect
+from impactibility.components.impact import no_effect, nouns, saving_or_loss, verdict
 from impactibility.reports.content import (
     COUNT,
     PERCENT,
@@ -40,26 +40,22 @@ def basis(case: BusinessCase) -> str:
     return (
         f"Savings rest on {effect}, {text.percent(costs.uptake)} uptake, "
         f"{costs.price(costs.cost_per_enrollee)} an enrollee and "
-        f"{costs.price(costs.cost_per_admission)} an admission.{stand_ins}"
+        f"{costs.price(costs.cost_per_admission)} an {case.noun}.{stand_ins}"
     )
 
 
-def _admissions(case: BusinessCase) -> Format:
+def _avoided_format(case: BusinessCase) -> Format:
     return COUNT if abs(case.avoided.value) >= 10 else TENTHS
-
-
-def _result(case: BusinessCase, net: float) -> str:
-    return f"a {'saving' if net >= 0 else 'loss'} of {case.assumptions.money(abs(net))}"
 
 
 def case_figures(case: BusinessCase) -> list[Figure]:
     """The cost, the admissions avoided and the net saving."""
-    show, avoided, net = case.assumptions.money, case.avoided, case.net_saving
-    admissions = _admissions(case)
+    show, avoided, net = case.money, case.avoided, case.net_saving
+    admissions = _avoided_format(case)
     return [
         Figure("Cost", show(case.cost), "Lost if there is no effect"),
         Figure(
-            "Admissions avoided",
+            f"{nouns(case)} avoided",
             admissions.show(avoided.value),
             f"Range {text.span(avoided.low, avoided.high, admissions.show)}",
         ),
@@ -78,11 +74,10 @@ def business(analysis: Analysis) -> Section:
     }
     labels = {round(e, 9): f"{text.percent(e)} prevented ({name})" for e, name in effects.items()}
     labels = dict(sorted((labels | {0.0: "No effect"}).items()))
-    # To three figures, as the text has them.
-    nets = [float(f"{replace(case, effect=each).net_saving.value:.3g}") for each in labels]
+    nets = [case.rounded(replace(case, effect=each).net_saving.value) for each in labels]
     chart = Bars(
         "Net saving",
-        "Net saving, by the share of admissions prevented",
+        f"Net saving, by the share of {case.noun}s prevented",
         pd.DataFrame({"Effect": list(labels.values()), "Net saving": nets}),
         cash,
         ["main"],
@@ -92,33 +87,35 @@ def business(analysis: Analysis) -> Section:
     names = ["Input", "From", "To", "Net saving at the first", "Net saving at the second"]
     return Section(
         topics.BUSINESS,
-        verdict(case).removesuffix("."),
+        verdict(case),
         chart,
         [
             *case_figures(case),
             Figure(
                 "Break-even effect",
                 "Out of reach" if even is None else text.percent(even),
-                "Share of admissions prevented",
+                f"Share of {case.noun}s prevented",
             ),
         ],
         [
             no_effect(case),
-            f"The {widest.input.lower()} matters most: {_result(case, widest.down)} at "
-            f"{widest['from']}, {_result(case, widest.up)} at {widest.to}.",
+            f"The {widest.input.lower()} matters most: {saving_or_loss(case, widest.down)} at "
+            f"{widest['from']}, {saving_or_loss(case, widest.up)} at {widest.to}.",
         ],
         basis(case),
         notes=[
-            "Risk is not benefit. The data say who is likely to be admitted, and not how many of "
-            "those admissions the programme will prevent.",
+            f"Risk is not benefit. The data say who is at risk, and not how many {case.noun}s the "
+            "programme will prevent.",
             "Ranges join the uncertainty in the patients reached with that in the effect. An "
-            "avoided admission saves cash only if its cost is really released.",
+            f"avoided {case.noun} saves cash only if its cost is really released.",
         ],
         details=[
             Table(
                 "What matters most",
                 "Net saving with one input at a time at each end of its range",
-                swing.set_axis(names, axis=1),
+                swing.assign(
+                    down=swing.down.map(case.rounded), up=swing.up.map(case.rounded)
+                ).set_axis(names, axis=1),
                 dict.fromkeys(names[3:], cash),
             )
         ],
@@ -153,12 +150,19 @@ def alternatives(analysis: Analysis) -> Section:
         "Places": COUNT,
         "Cost": money(costs),
         "Events reached": PERCENT,
-        "Admissions avoided": _admissions(proposal),
+        f"{nouns(proposal)} avoided": _avoided_format(proposal),
         "Net saving": money(costs),
     }
     rows = pd.DataFrame(
         [
-            (name, case.places, case.cost, share, case.avoided.value, case.net_saving.value)
+            (
+                name,
+                case.places,
+                case.cost,
+                share,
+                case.avoided.value,
+                case.rounded(case.net_saving.value),
+            )
             for name, share, case in options
         ],
         columns=["Option", *formats],
@@ -168,9 +172,9 @@ def alternatives(analysis: Analysis) -> Section:
         title,
         Table("Alternatives", "The options compared", rows, formats, proposal=counts.index(places)),
         points=[
-            _best(analysis),
+            _best(analysis, proposal),
             *[SAME_SUBGROUPS] * analysis.method.depends_on_capacity,
-            f"Choosing by lottery would give {_result(lottery, lottery.net_saving.value)}.",
+            f"Choosing by lottery would mean {saving_or_loss(lottery, lottery.net_saving.value)}.",
             "An individual score can reach more than subgroups do, but gives the team a more "
             "mixed caseload.",
         ],
@@ -182,14 +186,13 @@ def alternatives(analysis: Analysis) -> Section:
     )
 
 
-def _best(analysis: Analysis) -> str:
-    costs = analysis.scenario.costs
-    best = best_capacity(impact.prospect(analysis).curve(costs))
+def _best(analysis: Analysis, case: BusinessCase) -> str:
+    best = best_capacity(impact.prospect(analysis).curve(case.assumptions))
     if not best.places:
         return "On these assumptions, no number of places pays for itself."
     return (
         f"The net saving is highest at about {text.plural(best.places, 'place')}: "
-        f"{costs.money(best.net_saving)}."
+        f"{case.money(best.net_saving)}."
     )
 
 
@@ -199,9 +202,9 @@ def _more_places(options: list[tuple[str, float, BusinessCase]]) -> str:
         return "These places cover most of the cohort, so the choice is whether to fund fewer"
     (_, share, case), (_, larger_share, larger) = options[:2]
     change = larger.net_saving.value - case.net_saving.value
+    moved = f"{'raise' if change >= 0 else 'lower'} the net saving by {case.money(abs(change))}"
     return (
         f"{text.count(larger.places - case.places)} more places would take the events reached from "
         f"{text.span(share, larger_share, text.percent)}, and "
-        f"{'raise' if change >= 0 else 'lower'} the net saving by "
-        f"{case.assumptions.money(abs(change))}"
+        f"{moved if case.rounded(change) else 'leave the net saving as it is'}"
     )

@@ -115,10 +115,11 @@ def _those_possible(
 
 def _decision(analysis: Analysis, sections: Sequence[Section]) -> Section:
     case = impact.business_case(analysis)
-    show, net = case.assumptions.money, case.net_saving.value
+    show, net = case.money, case.net_saving.value
+    balance = f"a net {'saving' if net >= 0 else 'cost'} of about {show(abs(net))}"
     result = (
-        f"a net {'saving' if net >= 0 else 'cost'} of {show(abs(net))} if they prevent "
-        f"{text.percent(case.effect)} of admissions"
+        f"{'which roughly break even' if case.breaks_even else balance} if they prevent "
+        f"{text.percent(case.effect)} of {case.noun}s"
     )
     if not analysis.held_out.beats_chance:
         result = "though the ranking is no better than chance"
@@ -154,7 +155,7 @@ def assumptions(analysis: Analysis) -> Section:
         "Ranking": ranking_name(analysis),
         "Capacity": f"{text.plural(analysis.places, 'place')}, "
         f"{text.percent(analysis.places / cohort.size)} of the cohort",
-        **assumed(costs),
+        **assumed(impact.business_case(analysis)),
     }
     if costs.placeholders:
         title = "Some assumptions are still placeholders, so the savings are only an illustration"

@@ -49,12 +49,16 @@ def test_dragging_needs_no_request_and_agrees_with_the_server(server, page):
     page.mouse.move(slider["x"] + slider["width"] * 0.6, slider["y"] + slider["height"] / 2)
     dragged = page.locator("[data-live]").all_inner_texts()
     assert places(page) > before
+    boxes = "[data-follows] input"
+    typed = [box.input_value() for box in page.locator(boxes).all()]
+    assert int(typed[0]) == places(page)
     assert not requests
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"capacity={places(page)}$"))
     page.reload()
     settle(page)
     assert page.locator("[data-live]").all_inner_texts() == dragged
+    assert [box.input_value() for box in page.locator(boxes).all()] == typed
 
 
 def test_state_follows_links_back_and_reload_but_not_other_browsers(server, open_tab):

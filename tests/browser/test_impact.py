@@ -61,6 +61,8 @@ def test_optimising_pinning_and_excluding(server, analyst, dataset):
     ours = analyst.get_by_role("region", name="Optimised subgroups")
     expect(ours).to_contain_text("Chronic kidney disease + COPD")
     assert figure(analyst, "Optimised subgroups") > figure(analyst, "Published method")
+    follow(analyst, "Compare numbers of protocols")
+    expect(analyst.get_by_text("Nine tenths of the best gain needs 1 protocol")).to_be_visible()
     follow(analyst, "Exclude")
     expect(ours).not_to_contain_text("Chronic kidney disease + COPD")
     expect(analyst.get_by_text("Excluded: Chronic kidney disease + COPD")).to_be_visible()
@@ -109,6 +111,21 @@ def test_a_gap_is_named_and_allocation_closes_it(server, analyst, dataset):
     type_in(analyst, HOSTILE, 4)
     expect(analyst.locator("h1")).to_contain_text("“East” is under-served")
     assert figure(analyst, "Cost in sensitivity") > 0
+    shared_out = figure(analyst, "Reached when shared out")
+    follow(analyst, "Capacity")
+    assert figure(analyst, "sensitivity") == pytest.approx(shared_out, abs=2.5)
+    expect(analyst.locator(".answer")).to_contain_text(f"({shared_out:.0f}%)")
+
+
+def test_patients_with_no_outcome_lead_on_from_every_page(server, analyst, team):
+    table = team.read(patients(400))
+    extract = server.workspace.datasets.add_table("Next month", table).id
+    server.open(analyst, f"/?dataset={extract}")
+    for name in ("Subgroups", "Optimise", "Business", "Equity", "Scenarios", "Present", "Deliver"):
+        follow(analyst, name)
+        expect(analyst.locator("h1")).to_have_text("These patients have no outcome yet")
+    follow(analyst, "Decide on")
+    expect(analyst.locator("h1")).to_contain_text("places reach about")
 
 
 def test_a_viewer_cannot_step_through_cut_offs(server, page, dataset):
@@ -118,7 +135,7 @@ def test_a_viewer_cannot_step_through_cut_offs(server, page, dataset):
         server.open(page, f"/equity?dataset={dataset}&capacity={places}")
         expect(page.get_by_text("To protect small counts")).to_be_visible()
         expect(page.locator('.ag-row [col-id="patients"]')).to_have_count(3)
-        seen.append(page.locator(".grid").inner_text())
+        seen.append(page.locator(".ag-row").all_inner_texts())
     assert seen[0] == seen[1]
 
 
@@ -136,8 +153,8 @@ def test_an_effect_is_claimed_only_for_a_lottery(server, analyst, dataset):
     choose(analyst, "Who was offered", "Column: Offered")
     expect(analyst.locator("h1")).to_contain_text("no effect is claimed")
     analyst.get_by_label("They were chosen by lottery").check()
-    expect(analyst.locator("h1")).to_contain_text("The programme reduced admissions")
-    assert figure(analyst, "Admissions prevented") == pytest.approx(50, abs=10)
+    expect(analyst.locator("h1")).to_contain_text("The programme reduced the risk")
+    assert figure(analyst, "Events prevented") == pytest.approx(50, abs=10)
     follow(analyst, "Enrol in order of benefit")
     expect(analyst.locator("h1")).to_contain_text("At the measured mean effect")
     expect(analyst.locator("#in-use")).to_contain_text("Subgroups by expected benefit")
@@ -151,7 +168,7 @@ def test_a_policys_effect_reaches_its_business_case(server, page, team):
     server.workspace.datasets.add_table("A year on", team.read(later))
     server.sign_in(page, Role.VIEWER)
     server.open(page, "/evaluation?show=effect")
-    expect(page.locator("h1")).to_contain_text("The programme reduced admissions")
+    expect(page.locator("h1")).to_contain_text("The programme reduced the risk")
     follow(page, "Use in the business case")
     expect(page.locator("h1")).to_contain_text("At the measured mean effect")
     expect(page.locator("#in-use")).to_contain_text("Last year")

@@ -7,11 +7,14 @@ from impactibility.analytics.business import (
     Prospect,
     best_capacity,
     swings,
-    verdict,
 )
 from impactibility.analytics.capacity import Capacity
 from impactibility.analytics.heldout import SHARES, HeldOut
 from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.rankings.published import Published
+from impactibility.components.impact import assumed, no_effect, saving_range, verdict
+
+from support import cohort_of
 
 PLAIN = Assumptions(cost_per_enrollee=200, cost_per_admission=6000, uptake=1, effect=0.2)
 # 1,000 patients and 100 events: A is 100 patients with 40 of them, and B 200 with 30.
@@ -33,8 +36,26 @@ def test_the_studys_cut_off():
     assert case.net_saving.value == pytest.approx(14.4 * 6000 - 342 * 200)
     assert verdict(case) == (
         "At an assumed effect of 20%, 342 places would avoid about 14 admissions and save "
-        "€18,000 net."
+        "about €18,000 net"
     )
+
+
+def test_a_net_saving_is_no_more_precise_than_its_terms():
+    case = veneto(cost_per_enrollee=252.7)
+    assert case.net_saving.value == pytest.approx(-23.4)
+    assert case.money(case.net_saving.value) == "€0"
+    assert verdict(case).endswith("roughly break even")
+    assert saving_range(case).endswith("from a loss of €45,600 to a saving of €45,500.")
+
+
+@pytest.mark.parametrize(("outcome", "noun"), [("readmitted", "admission"), ("died", "event")])
+def test_only_an_admission_is_called_one(outcome, noun):
+    cohort = cohort_of({"CKD": [1, 0] * 50, outcome: [1, 0, 0, 0] * 25}, outcome=outcome)
+    prospect = Prospect.of(cohort, Published().fit(cohort), PROSPECT.held_out)
+    case = prospect.case(20, PLAIN.changed(cost_per_enrollee=1e6))
+    said = " ".join([verdict(case), no_effect(case), *assumed(case), *swings(case)["input"]])
+    assert noun in said
+    assert ("admission" in said.lower()) == (noun == "admission")
 
 
 def test_the_range_joins_both_uncertainties():

@@ -49,7 +49,7 @@ def test_each_groups_figures():
     )
     assert table.gap.tolist() == [1, -1]
     assert finding(table, "Area") == (
-        "Area “west” is under-served: 20% of its admissions are reached, against 60% elsewhere."
+        "Area “west” is under-served: 20% of its events are reached, against 60% elsewhere."
     )
 
 
@@ -76,6 +76,18 @@ def test_no_small_count_is_shown_or_left_by_subtraction(counts):
         assert hidden.all() or (hidden.sum() != 1 and not is_small(table[kind][hidden].sum()))
     assert (np.array(counts)[shown.sensitivity.notna()] > 10).all()
     assert (shown.events.isna() == shown.calibration_low.isna()).all()
+
+
+@pytest.mark.parametrize("reached", [1, 10])
+def test_hiding_a_small_count_does_not_hide_who_is_left_behind(reached):
+    table = served(east=(60, 40, 90, 310), west=(reached, 100 - reached, 30, 120))
+    assert finding(protect_equity(table), "Area").startswith("Area “west” is under-served, though")
+
+
+def test_a_gap_that_would_narrow_a_small_count_down_is_hidden():
+    table = served(east=(60, 40, 90, 310), west=(1, 19, 30, 120))
+    assert table.gap[1] == -1
+    assert np.isnan(protect_equity(table).gap[1])
 
 
 def test_groups_of_each_kind_of_column():

@@ -11,6 +11,7 @@ from casework_support import Team, patients
 import impactibility
 from impactibility.analytics.disclosure import is_small
 from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.pages._decide.frames import frames
 from impactibility.workspace import evaluation, impact
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.lottery import arms
@@ -134,8 +135,21 @@ def test_sharing_places_out_lowers_the_business_case():
         )
         for by in (None, "area")
     )
-    kept = impact.cost_of_allocation(shared_out, exact=True).kept
+    kept = shared_out.expected.reached / plain.expected.reached
     assert kept == pytest.approx((30 * 0.6 + 60 * 0.3) / (90 * 0.6), abs=0.12)
     assert impact.business_case(shared_out).avoided.value == pytest.approx(
-        kept * impact.business_case(plain).avoided.value, rel=0.01
+        kept * impact.business_case(plain).avoided.value
     )
+    assert shared_out.held_out.sensitivity(1)[0] == 1
+    assert sorted(shared_out.offers[:90]) == sorted(shared_out.enrolled)
+
+
+def test_stepping_through_places_shows_a_viewer_no_small_count():
+    frame = patients(100, outcome=True).reset_index()
+    analysis = impactibility.analyse(frame, outcome="admitted", capacity=3, method="logistic")
+    bands = analysis.bands(exact=False)
+    every = frames(analysis, bands, exact=False)
+    shown = np.array([each.filled for each in every]) * [band.patients for band in bands]
+    true = analysis.filled(bands, [each.places for each in every])
+    assert is_small(true).any() and not is_small(shown).any()
+    assert np.abs(shown - true).max() <= 13

@@ -23,10 +23,9 @@ from reporting import (
     words,
 )
 
-from impactibility.analytics.business import verdict
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.components import findings
-from impactibility.components.impact import chance_of_showing, no_effect
+from impactibility.components.impact import chance_of_showing, no_effect, verdict
 from impactibility.records.windows import in_words
 from impactibility.reports.documentation.defaults import DEFAULT_TEXTS
 from impactibility.reports.exports import export
@@ -98,7 +97,7 @@ def test_the_deck_is_wide_with_findings_for_titles_notes_and_no_pictures(analysi
     assert deck.slide_width * 9 == deck.slide_height * 16
     assert len(deck.slides) == 12
     titles = [slide.shapes.title.text for slide in deck.slides]
-    assert verdict(impact.business_case(analysis)).rstrip(".") in titles
+    assert verdict(impact.business_case(analysis)) in titles
     assert all(len(title.split()) >= 7 for title in titles[1:])
     assert all(slide.notes_slide.notes_text_frame.text for slide in deck.slides)
     assert not any(slide.element.xpath(".//p:pic") for slide in deck.slides)

@@ -7,8 +7,19 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 from PIL import Image
 from pptx import Presentation
+from pptx.dml.color import RGBColor
 from pptx.util import Pt
-from reporting import HOSTILE, analysis_of, awkward, charts, files_of, patients, pdf_pages, words
+from reporting import (
+    HOSTILE,
+    analysis_of,
+    awkward,
+    charts,
+    files_of,
+    patients,
+    pdf_pages,
+    slides,
+    words,
+)
 
 from impactibility.analytics.errors import InputError
 from impactibility.reports.deck.slides import checked_template
@@ -113,6 +124,20 @@ def test_a_template_with_only_a_bulleted_layout_will_do():
     assert_tidy(
         export("deck", analysis_of(patients()), Options(), template=saved(deck)), smallest=7
     )
+
+
+@pytest.mark.parametrize("dark", ["background", "body text"])
+def test_a_dark_template_gets_light_text(dark):
+    deck = Presentation()
+    if dark == "background":
+        deck.slide_master.background.fill.solid()
+        deck.slide_master.background.fill.fore_color.rgb = RGBColor(10, 20, 60)
+    else:
+        deck.slide_master.element.xpath("p:txStyles/p:bodyStyle//a:schemeClr")[0].set("val", "bg1")
+    content = export("deck", analysis_of(patients()), Options(), template=saved(deck))
+    for drawn in (slides(content)[2], charts(content)["Conditions"]):
+        colours = drawn.element.xpath(".//a:solidFill/*/@val")
+        assert "FFFFFF" in colours and "tx1" not in colours
 
 
 def only_blank():

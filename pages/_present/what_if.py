@@ -1,6 +1,5 @@
 """Presentation mode's live slide: what more or fewer places would buy, beside the proposal."""
 
-import dash_bootstrap_components as dbc
 import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -8,8 +7,9 @@ from dash.development.base_component import Component
 from impactibility.analytics.business import BusinessCase
 from impactibility.analytics.capacity import expected
 from impactibility.components import findings, text
-from impactibility.pages import _slides
-from impactibility.pages._frames import Frame, live, packed
+from impactibility.components.impact import points
+from impactibility.pages._decide.frames import Frame, live, packed, slider
+from impactibility.pages._present import slides
 from impactibility.reports.story import money
 from impactibility.reports.story.reach import gain_lines, horizon
 from impactibility.reports.story.wording import outcome
@@ -18,7 +18,6 @@ from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
 _MOST_STOPS = 300
-_FIGURES = ("Share of events reached", "Cost", "Admissions avoided", "Net saving")
 
 
 def what_if(view: View) -> list[Component]:
@@ -27,24 +26,24 @@ def what_if(view: View) -> list[Component]:
     every, jump = _frames(analysis), money.further(analysis.places)
     position = [frame.places for frame in every].index(analysis.places)
     now = every[position]
-    slider = dbc.Input(
-        id="capacity-slider", type="range", min=0, max=len(every) - 1, step=1, value=position
-    )
+    case = impact.business_case(analysis)
+    labels = ["Share of events reached", *(each.label for each in money.case_figures(case))]
     figures = [
-        _slides.figure(label, live(now, label), live(now, f"{label} change")) for label in _FIGURES
+        slides.figure(label, live(now, f"value_{n}"), live(now, f"change_{n}"))
+        for n, label in enumerate(labels)
     ]
     dial = [
         _step(f"{jump:,} fewer", -jump),
-        html.Label([html.Span("Places", className="visually-hidden"), slider]),
+        slider(every, position),
         _step(f"{jump:,} more", jump),
         _step("Back to the proposal", 0),
     ]
     return [
         html.H2(live(now, "headline")),
         html.Div(figures, className="figures"),
-        html.Div(_slides.lines(gain_lines(analysis), marked=analysis.places), className="body"),
+        html.Div(slides.lines(gain_lines(analysis), marked=analysis.places), className="body"),
         html.Div(dial, className="dial", **{"data-proposal": analysis.places}),
-        html.P(money.basis(impact.business_case(analysis)), className="footnote"),
+        html.P(money.basis(case), className="footnote"),
         dcc.Store(id="frames", data=packed(every, position)),
     ]
 
@@ -68,22 +67,21 @@ def _frames(analysis: Analysis) -> list[Frame]:
         values = [text.percent(row["sensitivity"]), *(f.value for f in money.case_figures(case))]
         texts = {"headline": findings.headline(row, outcome(analysis))}
         changes = _changes(case, base, row["sensitivity"] - share)
-        for label, value, change in zip(_FIGURES, values, changes, strict=True):
-            texts[label], texts[f"{label} change"] = value, change
+        for n, (value, change) in enumerate(zip(values, changes, strict=True)):
+            texts[f"value_{n}"], texts[f"change_{n}"] = value, change
         made.append(Frame(case.places, texts, []))
     return made
 
 
 def _changes(case: BusinessCase, base: BusinessCase, reach: float) -> list[str]:
-    if case.places == base.places:
-        return ["As proposed"] * len(_FIGURES)
-    show = base.assumptions.money
     gaps: list[tuple[float, text.Formatter]] = [
-        (reach, lambda gap: f"{text.number(100 * gap, 1)} points"),
-        (case.cost - base.cost, show),
+        (reach, lambda gap: f"{points(gap)} points"),
+        (case.cost - base.cost, base.assumptions.money),
         (case.avoided.value - base.avoided.value, text.measure),
-        (case.net_saving.value - base.net_saving.value, show),
+        (case.net_saving.value - base.net_saving.value, base.money),
     ]
+    if case.places == base.places:
+        return ["As proposed"] * len(gaps)
     return [
         f"{words(abs(gap))} {'more' if gap >= 0 else 'less'} than proposed" for gap, words in gaps
     ]

@@ -11,7 +11,7 @@ from impactibility.analytics.optimiser.beam import MOST_CLAUSES
 from impactibility.analytics.optimiser.vocabulary import vocabulary
 from impactibility.analytics.rankings.optimised import MOST_PROTOCOLS, Definition, Optimised
 from impactibility.components import blocks, controls
-from impactibility.pages import _impact
+from impactibility.pages._decide import parts
 from impactibility.pages._site import Site, go
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
@@ -37,7 +37,7 @@ def settings(view: View) -> Component:
     ]
     adopt = blocks.link_button("Use these subgroups", link_to(view, method), primary=True)
     return controls.controls(
-        _impact.places_box(view),
+        parts.places_box(view),
         controls.choice("Protocols the team can run", "method", method, counts, disabled=locked),
         controls.choice("Build subgroups from", "method", method, kinds, disabled=locked),
         None if view.scenario.method == method else html.Div(adopt, className="ms-auto"),

@@ -14,7 +14,8 @@ from impactibility.analytics.rankings.benefit import ByBenefit
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.components.evaluation import effect_chart
-from impactibility.pages import _impact
+from impactibility.components.impact import points
+from impactibility.pages._decide import parts
 from impactibility.pages._desk import desk
 from impactibility.pages._grids import send_table
 from impactibility.pages._site import Site
@@ -59,7 +60,7 @@ def render(view: View) -> list[Any]:
     )
     if source is None:
         return [blocks.answer("No comparison group has been chosen"), chooser, _nothing_yet(view)]
-    return _impact.around(
+    return parts.around(
         chooser,
         lambda: _findings(view, _result(view, source)),
         otherwise="No effect can be claimed",
@@ -82,7 +83,7 @@ def _source(view: View, sources: dict[str, str]) -> str | None:
     default = None
     if lotteries := _lotteries(view):
         default = f"policy:{desk(view).chosen(lotteries).name}"
-    return _impact.option(view, "arms", sources, default)
+    return parts.option(view, "arms", sources, default)
 
 
 def _lotteries(view: View) -> list[Programme]:
@@ -90,7 +91,7 @@ def _lotteries(view: View) -> list[Programme]:
 
 
 def _by(view: View) -> str | None:
-    return _impact.option(view, "by", impact.attributes(view.analysis.cohort), None)
+    return parts.option(view, "by", impact.attributes(view.analysis.cohort), None)
 
 
 def _by_lottery(view: View) -> bool:
@@ -117,8 +118,7 @@ def _result(view: View, source: str) -> _Result:
         analysis = evaluation.without(analysis, name)
         found = evaluation.of_column(analysis, name, _by(view))
         doubt = "" if _by_lottery(view) else "Not a lottery"
-    listed = analysis.subgroups_if_any
-    names = dict(zip(listed.codes(), listed.names(analysis.cohort), strict=True)) if listed else {}
+    names = parts.subgroup_names(analysis)
     return _Result(found, names, None if doubt or _by(view) else analysis.scenario, doubt)
 
 
@@ -159,16 +159,14 @@ def _answer(table: pd.DataFrame, doubt: str) -> Component:
     why = evaluation.NOT_RANDOM
     if doubt == "A rehearsal":
         why = "This scenario's patients are split by lottery. Nobody is treated: any gap is chance."
-    return blocks.answer(f"{doubt}, so no effect is claimed: {rates} were admitted", why)
-
-
-def _points(share: float) -> str:
-    return text.number(100 * share, 1)
+    return blocks.answer(f"{doubt}, so no effect is claimed: {rates} had an event", why)
 
 
 def _figures(overall: pd.Series) -> Component:
     def arm(label: str, name: str) -> Component:
-        counted = f"{text.count(overall[f'{name}_events'])} of {text.count(overall[name])} admitted"
+        counted = (
+            f"{text.count(overall[f'{name}_events'])} of {text.count(overall[name])} had an event"
+        )
         return blocks.stat(label, text.exact_percent(overall[f"{name}_risk"]), counted)
 
     return blocks.stats(
@@ -176,11 +174,11 @@ def _figures(overall: pd.Series) -> Component:
         arm("Comparison group", "comparison"),
         blocks.stat(
             "Risk difference",
-            f"{_points(overall.risk_difference)} points",
-            f"95% interval {text.span(overall.low, overall.high, _points)}",
+            f"{points(overall.risk_difference)} points",
+            f"95% interval {text.span(overall.low, overall.high, points)}",
         ),
         blocks.stat(
-            "Admissions prevented",
+            "Events prevented",
             text.percent(overall.effect),
             f"95% interval {text.span(overall.effect_low, overall.effect_high, text.percent)}",
         ),
@@ -188,15 +186,15 @@ def _figures(overall: pd.Series) -> Component:
 
 
 def _table(view: View, table: pd.DataFrame) -> Component:
-    spans = [text.span(*ends, _points) for ends in zip(table.low, table.high, strict=True)]
+    spans = [text.span(*ends, points) for ends in zip(table.low, table.high, strict=True)]
     headings = [
         Heading("name", "Subgroup"),
         Heading("treated", "Offered", text.count),
         Heading("comparison", "Comparison", text.count),
-        Heading("risk_difference", "Risk difference (points)", _points),
+        Heading("risk_difference", "Risk difference (points)", points),
         Heading("interval", "95% interval", str),
         Heading("shrunk_effect", "Prevented (shrunk)", text.percent),
-        Heading("benefit", "Avoided per 100 places", _points),
+        Heading("benefit", "Avoided per 100 places", points),
     ]
     blank = text.NOTHING if view.exact else disclosure.HIDDEN
     return blocks.table(table.assign(interval=spans), headings, label="Effects", blank=blank)

@@ -1,4 +1,4 @@
-"""Parts that the Business case, Equity and Did it work? pages share."""
+"""Controls and notices that several of these pages share."""
 
 from collections.abc import Callable, Container, Mapping
 from typing import Any
@@ -7,10 +7,12 @@ import dash_bootstrap_components as dbc
 from dash import ALL, Input, State, ctx, html
 from dash.development.base_component import Component
 
+from impactibility.analytics.equity import finding
 from impactibility.components import blocks, controls, text
 from impactibility.pages._site import LOCATION, Site, go
 from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
+from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 
@@ -27,6 +29,13 @@ def around(chooser: Component, findings: Callable[[], list[Any]], *, otherwise: 
 
 def option(view: View, name: str, allowed: Container[str], default: str | None) -> str | None:
     return given if (given := view.options.get(name, "")) in allowed else default
+
+
+def subgroup_names(analysis: Analysis) -> dict[str, str]:
+    """By code, in order of priority. An individual ranking may have none."""
+    if not (listed := analysis.subgroups_if_any):
+        return {}
+    return dict(zip(listed.codes(), listed.names(analysis.cohort), strict=True))
 
 
 def places_box(view: View) -> Component:
@@ -51,6 +60,21 @@ def cut_off_notice(asked: View, shown: View) -> Component | None:
         saving = "An analyst can save your scenario, and it will then show here."
         return blocks.notice(f"{counted} from one queue. {saving}")
     return None if places == shown.analysis.places else blocks.notice(f"{counted}.")
+
+
+def reported_equity(view: View, by: str) -> Component | None:
+    """Tells an analyst when reports and viewers are shown other gaps than these, and why."""
+    analysis = view.analysis
+    exact, safe = (impact.equity(analysis, by, exact=each) for each in (True, False))
+    if not view.exact or exact.gap.equals(safe.gap.fillna(0)):
+        return None
+    counted = impact.shown_places(analysis, exact=False)
+    why = "hide groups with small counts"
+    if counted != analysis.places:
+        places = text.plural(counted, "place")
+        why = f"count at {places} to hide small counts, and that can tip a borderline gap"
+    said = finding(safe, analysis.cohort.labels[by])
+    return blocks.notice(f"Reports and viewers' pages {why}. So they say: {said}")
 
 
 def _cut_off(scenario: Scenario) -> tuple[object, ...]:

@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from impactibility.analytics.errors import explain
-from impactibility.pages._impact import at_approved_cut_off
+from impactibility.pages._decide.parts import at_approved_cut_off
 from impactibility.reports.story.whole import Options
 from impactibility.workspace.view import View
 

@@ -31,7 +31,9 @@ def lines(chart: Lines, *, marked: int | None = None) -> Component:
     traces = [
         charts.dots(chart.x, values, COLOURS[tone]) | {"marker": {"color": theme.INK, "size": 16}}
         if tone == "marker"
-        else charts.line(chart.x, values, name, COLOURS[tone], dash="dash" if tone == "quiet" else "solid")
+        else charts.line(
+            chart.x, values, name, COLOURS[tone], dash="dash" if tone == "quiet" else "solid"
+        )
         for name, values, tone in chart.series
     ]
     across = ".0%" if "%" in chart.x_format.code else ",.0f"

@@ -1,0 +1,39 @@
+"""What stands in for a page that needs outcomes, when the patients have none yet."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from impactibility.components import blocks
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.view import View
+
+
+def needing_outcome(render: Callable[[View], Any]) -> Callable[[View], Any]:
+    @wraps(render)
+    def checked(view: View) -> Any:
+        return render(view) if view.analysis.cohort.outcome else ways_on(view)
+
+    return checked
+
+
+def ways_on(view: View) -> list[Any]:
+    """Next month's extract is the usual case, and it belongs on the Refresh page."""
+    ways = []
+    if view.exact:
+        ways += [
+            blocks.link_button("Apply a policy to them", view.link("/refresh"), primary=True),
+            blocks.link_button("Choose an outcome or period", view.link("/cohort")),
+        ]
+    datasets = view.workspace.datasets
+    if view.user and (earlier := datasets.newest_to_learn_from()) != view.dataset.id:
+        there = view.link("/", Scenario(dataset=earlier))
+        ways.append(blocks.link_button(f"Decide on “{datasets.get(earlier).name}”", there))
+    advice = (
+        "Choose the cut-off on an earlier period, whose outcomes are known, and freeze it as a "
+        "policy. The policy then picks from these patients and fills the worklists."
+    )
+    return [
+        blocks.answer("These patients have no outcome yet"),
+        blocks.card(None, blocks.empty("A ranking is learnt from what happened", advice, *ways)),
+    ]

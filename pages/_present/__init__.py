@@ -1,0 +1,1 @@
+"""Parts of the Present page and of presentation mode."""
