@@ -29,7 +29,9 @@ class ModelTexts(Value):
 
 def model_texts(workspace: Workspace, dataset: str) -> ModelTexts:
     file = _texts_file(workspace, dataset)
-    return ModelTexts.model_validate_json(file.read_bytes()) if file.exists() else ModelTexts()
+    return (
+        ModelTexts.load(file.read_bytes(), "The documentation") if file.exists() else ModelTexts()
+    )
 
 
 def save_model_texts(workspace: Workspace, dataset: str, texts: ModelTexts) -> None:
