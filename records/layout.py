@@ -17,6 +17,8 @@ TABLES: dict[str, dict[str, Type]] = {
         "practice": "text",
         "insurance": "text",
         "known_from": "date",
+        # Text, so that a date or a reason counts. No study can use it.
+        "opted_out": "text",
     },
     "registrations": {
         "patient_id": "text",

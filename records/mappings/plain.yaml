@@ -16,6 +16,7 @@ feeds:
       practice: [practice, practice_id]
       insurance: insurance
       known_from: known_from
+      opted_out: [opted_out, opt_out, opt_out_date, national_data_opt_out, dissent, do_not_contact]
   - table: registrations
     file_names: [regist, enrol, member]
     columns:
