@@ -5,17 +5,31 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from impactibility.analytics.errors import InputError, explain
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+FROM_NEWER_RELEASE = "was written by a newer release of impactibility. Upgrade to open it."
 
 
 class Value(BaseModel):
     """Immutable, validated, and stored as JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def load(cls, stored: str | bytes, what: str) -> Self:
+        """Read one that was stored with a `version` or `format`. `what` names it in a refusal."""
+        try:
+            return cls.model_validate_json(stored)
+        except ValidationError as error:
+            marks = (each for each in error.errors() if each["loc"] in (("version",), ("format",)))
+            if any(each["type"] == "literal_error" for each in marks):
+                raise InputError(f"{what} {FROM_NEWER_RELEASE}") from None
+            raise InputError(f"{what} is damaged. {explain(error)}") from None
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy with some fields replaced."""

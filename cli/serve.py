@@ -50,7 +50,7 @@ def serve(
             app.server,
             host="127.0.0.1" if host == "localhost" else host,
             port=port,
-            threads=8,
+            threads=32,
             connection_limit=500,
             max_request_body_size=FILE_BYTES + 1,
             url_scheme=(public_url or "http").partition(":")[0],

@@ -34,11 +34,13 @@ def serve_grid(
     role: Role,
     noun: str,
     to_export: Callable[[View], Rows] | None = None,
+    moved: Callable[[View], View] = lambda view: view,
 ) -> None:
     """Serve `grid(name, …)` from `source`, which should be cached.
 
     A grid whose `noun` is `patient` is audited. `to_export` replaces `source` in exports, where
-    aggregates follow the small-count rule whoever asks.
+    aggregates follow the small-count rule whoever asks. `moved` is for rows from another dataset
+    than the scenario's.
     """
     reload_on_search(site, name)
 
@@ -50,7 +52,8 @@ def serve_grid(
         role=role,
     )
     def rows(view: View, request: dict[str, Any] | None, search: str | None) -> Any:
-        whole, request = source(view), request or {}
+        view, request = moved(view), request or {}
+        whole = source(view)
         kept = grid.narrow(whole.table, whole.columns, request, search or "")
         if noun == "patient":
             view.record("viewed", f"{name} list")
@@ -68,6 +71,7 @@ def serve_grid(
         role=role,
     )
     def export(view: View, _csv: int, _xlsx: int, request: Any, search: str | None) -> None:
+        view = moved(view)
         whole = (to_export or source)(view)
         kept = whole.complete(grid.narrow(whole.table, whole.columns, request or {}, search or ""))
         if noun == "patient":

@@ -63,7 +63,7 @@ class Datasets:
             raise InputError(
                 "That dataset no longer exists. Choose one on the Data page."
             ) from None
-        return Dataset.model_validate_json(stored)
+        return Dataset.load(stored, f"The dataset {dataset_id}")
 
     def folder(self, dataset_id: str) -> Path:
         if not re.fullmatch(r"[a-z0-9-]{1,40}", dataset_id):
@@ -109,13 +109,13 @@ def save_table(table: PatientTable, path: Path) -> None:
 def table_outline(path: Path) -> tuple[int, tuple[Column, ...], tuple[str, ...]]:
     """A stored table's number of patients, columns and notes, without reading its rows."""
     stored = pq.read_metadata(path)
-    about = _TableMetadata.model_validate_json(stored.metadata[_METADATA_KEY])
+    about = _TableMetadata.load(stored.metadata[_METADATA_KEY], "This dataset")
     return stored.num_rows, about.columns, about.notes
 
 
 def load_table(path: Path) -> PatientTable:
     with pq.ParquetFile(path) as file:
         stored = file.read()
-    about = _TableMetadata.model_validate_json(stored.schema.metadata[_METADATA_KEY])
+    about = _TableMetadata.load(stored.schema.metadata[_METADATA_KEY], "This dataset")
     frame = stored.to_pandas(split_blocks=True, self_destruct=True)
     return PatientTable(frame, about.columns, about.funnel, about.notes)

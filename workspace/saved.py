@@ -33,7 +33,7 @@ class SavedScenarios:
     def of(self, dataset: str) -> dict[str, SavedScenario]:
         """By key, oldest first."""
         files = self._folder(dataset).glob("*.json")
-        found = {file.stem: SavedScenario.model_validate_json(file.read_bytes()) for file in files}
+        found = {f.stem: SavedScenario.load(f.read_bytes(), "A saved scenario") for f in files}
         return dict(sorted(found.items(), key=lambda item: item[1].saved))
 
     def approved(self, dataset: str) -> list[Scenario]:

@@ -110,7 +110,8 @@ class View:
         )
         if (mine.study, mine.selection) not in cohorts:
             raise refusal
-        if mine.allocation.by and mine.allocation not in [each.allocation for each in saved]:
+        orders = [(each.allocation, each.tie_break) for each in saved]
+        if mine.allocation.by and (mine.allocation, mine.tie_break) not in orders:
             raise refusal
         cohort = analysis.cohort
         methods = [None, *offered_methods(cohort)]
