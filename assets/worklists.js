@@ -1,22 +1,47 @@
-// The browser's half of pages/_listing.py and _card.py.
+// The browser's half of pages/_worklists/.
 (() => {
   const grid = () => dash_ag_grid.getApiAsync("worklist-grid");
 
-  async function openCard({ target }) {
+  let opened = {};
+
+  async function openRow(place) {
+    const api = await grid();
+    const row = api.getDisplayedRowAtIndex(place)?.data;
+    if (!row) return false;
+    api.paginationGoToPage(Math.floor(place / api.paginationGetPageSize()));
+    opened = { place, id: row.id };
+    dash_clientside.set_props("card-open", { data: { case: row.id, at: Date.now() } });
+    return true;
+  }
+
+  function openCard({ target }) {
     const cell = target.closest?.("#worklist-grid .ag-cell:not([col-id$=SelectionColumn])");
-    if (!cell || String(getSelection())) return;
-    const place = Number(cell.closest(".ag-row").getAttribute("row-index"));
-    const row = (await grid()).getDisplayedRowAtIndex(place)?.data;
-    if (row) dash_clientside.set_props("card-open", { data: { case: row.id, at: Date.now() } });
+    if (cell && !String(getSelection())) openRow(Number(cell.closest(".ag-row").getAttribute("row-index")));
+  }
+
+  async function openNext() {
+    const unsaved = document.getElementById("card-note").value.trim();
+    if (unsaved && !confirm("Your note has not been added. Leave it?")) return;
+    // A case that was just closed has left the list, and the next one now has its place.
+    const stayed = (await grid()).getDisplayedRowAtIndex(opened.place)?.data?.id === opened.id;
+    if (!(await openRow(opened.place + stayed))) dash_clientside.set_props("card", { is_open: false });
   }
 
   // The drawer is a dialog, which needs a name, and the component takes none.
   document.addEventListener("focusin", ({ target }) => {
     target.closest?.("#card")?.setAttribute("aria-label", "Patient’s card");
   });
-  document.addEventListener("keydown", (event) => event.key === "Enter" && openCard(event));
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    if (event.target.id === "card-note" && (event.ctrlKey || event.metaKey)) {
+      document.getElementById("card-add-note").click();
+    } else openCard(event);
+  });
   document.addEventListener("click", (event) => {
     if (event.target.closest("[data-print]")) print();
+    else if (event.target.closest("[data-next]")) openNext();
+    // The button is disabled while the note is saved, and would drop the focus.
+    else if (event.target.closest("#card-add-note")) document.getElementById("card-note").focus();
     else openCard(event);
   });
 

@@ -20,7 +20,7 @@ from impactibility.cli._workspace import PolicyArgument, operator
 from impactibility.cli.cohort import DayFirstOption
 
 if TYPE_CHECKING:
-    from impactibility.workspace.refresh import Preview
+    from impactibility.workspace.preview import Preview
     from impactibility.workspace.worklist import Worklist
     from impactibility.workspace.workspace import Workspace
 
@@ -59,6 +59,7 @@ def refresh(
     from impactibility.workspace import refresh as refreshing
     from impactibility.workspace.extracts import open_extract
     from impactibility.workspace.policies import Policies
+    from impactibility.workspace.preview import preview
     from impactibility.workspace.scheduled import imported_extract
     from impactibility.workspace.workspace import Workspace
 
@@ -78,7 +79,7 @@ def refresh(
                 store.database, chosen, extract, user, accept_warnings=accept_warnings
             )
         else:
-            seen = refreshing.preview(store.database, chosen, extract)
+            seen = preview(store.database, chosen, extract)
         _report(seen, applied=apply)
         if not seen.applied:
             store.audit.record(user, "exported", f"The changes to {chosen}", dataset=dataset.id)

@@ -13,12 +13,11 @@ from impactibility.components.blocks import Heading
 from impactibility.pages._desk import Desk, Shown, confirming, desk
 from impactibility.pages._site import Page, Site, go, redraw, tell
 from impactibility.workspace.accounts import Role
-from impactibility.workspace.datasets import COHORT_KINDS
 from impactibility.workspace.erasure import delete_policy
 from impactibility.workspace.lottery import end_lottery
 from impactibility.workspace.plan import Change
 from impactibility.workspace.policies import Policies, Policy, Programme, Version
-from impactibility.workspace.refresh import past_refreshes
+from impactibility.workspace.preview import past_refreshes
 from impactibility.workspace.view import View
 
 _MOST_LISTED = 24
@@ -68,6 +67,8 @@ def _freezing(view: View, programmes: list[Programme]) -> Component:
         f"{places} among {text.plural(analysis.cohort.size, 'patient')} of {view.dataset.name}. "
         f"Ranking: {analysis.method.describe(analysis.cohort)}."
     )
+    if view.scenario.capacity.unit == "share":
+        reading += f" The places will be {view.scenario.capacity} of each extract’s cohort."
     return blocks.card("Freeze the current scenario", form, names, reading=reading)
 
 
@@ -80,7 +81,7 @@ def _proposed_holdback(view: View) -> float:
 def _record(here: Desk, programme: Programme) -> list[Component]:
     versions = Policies(here.database).versions(programme)
     actions = [
-        blocks.link_button("Refresh the lists", _refresh_link(here, versions[0]), primary=True),
+        blocks.link_button("Refresh the lists", here.link("/refresh", programme), primary=True),
         blocks.link_button("Open the worklists", here.link("/worklists", programme)),
     ]
     if programme.lottery_open:
@@ -99,15 +100,19 @@ def _record(here: Desk, programme: Programme) -> list[Component]:
         actions.insert(2, blocks.link_button("Did it work?", evaluation))
     return [
         dcc.Store(id="policy-shown", data=here.shown(programme).model_dump()),
-        blocks.card(programme.name, _versions(versions), reading=reading, actions=actions),
+        blocks.card(
+            programme.name, _versions(here.view, versions), reading=reading, actions=actions
+        ),
         blocks.card("Refreshes", _refreshes(here, programme)),
     ]
 
 
-def _versions(versions: list[Version]) -> Component:
+def _versions(view: View, versions: list[Version]) -> Component:
     rows = pd.DataFrame(
         {
-            "Version": [dcc.Link(f"Version {each.number}", href=f"/?{each.policy.scenario}")],
+            "Version": [
+                dcc.Link(f"Version {each.number}", href=view.link("/", each.policy.scenario))
+            ],
             "Frozen": f"{each.created:%d %b %Y}",
             "By": each.author,
             "Fitted on": each.policy.source,
@@ -136,17 +141,6 @@ def _refreshes(here: Desk, programme: Programme) -> Component:
     return blocks.table(rows, headings, label="Refreshes")
 
 
-def _refresh_link(here: Desk, version: Version) -> str:
-    """To a preview on the newest dataset that could be its extract."""
-    view, policy = here.view, version.policy
-    kinds = COHORT_KINDS if policy.study else ("patients",)
-    suitable = (d.id for d in view.datasets if d.kind in kinds and d.synthetic == policy.synthetic)
-    scenario = view.scenario
-    if (newest := next(suitable, scenario.dataset)) != scenario.dataset:
-        scenario = type(scenario)(dataset=newest)
-    return view.link("/refresh", scenario, policy=version.programme.id)
-
-
 def register(site: Site) -> None:
     @site.callback(
         Input("policy-freeze", "n_clicks"),
@@ -162,7 +156,7 @@ def register(site: Site) -> None:
         share = -1 if percent is None else percent / 100
         version = Policies(here.database).freeze(name or "", policy, here.user, holdback=share)
         tell(f"Frozen as {version}. Now apply it to an extract.")
-        go(_refresh_link(here, version))
+        go(here.link("/refresh", version.programme))
 
     @site.callback(
         Input("policy-end-lottery", "submit_n_clicks"),

@@ -17,18 +17,20 @@ from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site, go, tell
 from impactibility.workspace import refresh
 from impactibility.workspace.accounts import Role
-from impactibility.workspace.datasets import COHORT_KINDS
-from impactibility.workspace.extracts import Extract, open_extract
+from impactibility.workspace.datasets import Dataset
+from impactibility.workspace.extracts import Extract, open_extract, possible_extracts
 from impactibility.workspace.plan import Change, Plan
 from impactibility.workspace.policies import Policies, Version
+from impactibility.workspace.preview import Preview, past_refreshes, preview
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 from impactibility.workspace.worklist import Worklist
 
 _COLUMNS = [
     GridColumn("patient_id", "Patient", width=115),
-    GridColumn("change", "Change", width=170),
-    GridColumn("subgroup", "Subgroup", width=220),
-    GridColumn("why", "Why", width=420),
+    GridColumn("change", "Change", width=150),
+    GridColumn("subgroup", "Subgroup", width=170),
+    GridColumn("why", "Why", width=260),
 ]
 _MEANINGS = {
     Change.NEW: "get a place now",
@@ -46,6 +48,7 @@ _SAME_DATA = (
 
 class _Previewed(Shown):
     version: int
+    extract: str
 
 
 def render(view: View) -> list[Any]:
@@ -54,48 +57,69 @@ def render(view: View) -> list[Any]:
         return here.nothing_yet("There are no lists to refresh yet")
     programme = here.chosen(programmes)
     version = Policies(here.database).version(programme)
+    banner, extracts = here.banner(PAGE.path, programme, programmes), _extracts(view, version)
+    if not extracts:
+        message = "Import this month’s data, with the columns that the policy was fitted on."
+        return [banner, blocks.answer("There is no extract yet", message), _import_link(view)]
+    on_extract = _on_extract(view, version)
     try:
         # A background job could not find a visitor's practice copy, and the demo is small.
         with listening(lambda step: None) if view.user is None else nullcontext():
-            preview = _preview(here, version)
-        answer, *rest = _findings(here, preview)
+            seen = _preview(desk(on_extract), version)
+        answer, *rest = _findings(here, seen)
     except InputError as error:
-        answer, rest = blocks.answer("Choose an extract"), [blocks.notice(str(error), "warning")]
-    banner = here.banner(PAGE.path, programme, programmes)
-    return [banner, answer, _choices(view), *rest]
+        answer = blocks.answer("This extract cannot be used", "The lists are as they were.")
+        rest = [blocks.notice(str(error), "warning")]
+    return [banner, answer, _choices(view, extracts, on_extract.dataset), *rest]
 
 
-def _choices(view: View) -> Component:
-    names = {
-        each.id: f"{each.name} (imported {each.created:%d %b %Y})"
-        for each in view.datasets
-        if each.kind in COHORT_KINDS
-    }
-    hint = "Empty for the latest."
-    day = controls.words("Index date", "?date", view.options.get("date", ""), hint=hint)
+def _extracts(view: View, version: Version) -> list[Dataset]:
+    return possible_extracts(view.workspace.datasets, view.datasets, version.policy)
+
+
+def _on_extract(view: View, version: Version) -> View:
+    """The one that the URL names, else the newest. The scenario is about last year's data."""
+    if not (ids := [each.id for each in _extracts(view, version)]):
+        raise InputError("That extract no longer exists. Reload the page.")
+    asked = view.options.get("extract", "")
+    return view.with_scenario(Scenario(dataset=asked if asked in ids else ids[0]))
+
+
+def _import_link(view: View) -> Component:
+    return blocks.link_button("Import a new extract", view.link("/data"))
+
+
+def _choices(view: View, extracts: list[Dataset], chosen: Dataset) -> Component:
+    names = {each.id: f"{each.name} (imported {each.created:%d %b %Y})" for each in extracts}
+    hint = "Like 2026-01-31. Empty for the latest."
+    day = controls.words("Score as at", "?date", view.options.get("date", ""), hint=hint)
     return controls.controls(
-        controls.choice("Extract", "dataset", view.dataset.id, names),
-        day if view.dataset.kind == "records" else None,
-        blocks.link_button("Import a new extract", view.link("/data")),
+        controls.choice("Extract", "?extract", chosen.id, names),
+        day if chosen.kind == "records" else None,
+        _import_link(view),
     )
 
 
-def _findings(here: Desk, preview: refresh.Preview) -> list[Component]:
-    plan, counts = preview.plan, preview.plan.counts
+def _findings(here: Desk, seen: Preview) -> list[Component]:
+    plan, counts = seen.plan, seen.plan.counts
     lists = blocks.link_button(
         "Open the worklists", here.link("/worklists", plan.version.programme)
     )
-    if done := preview.applied:
+    if done := seen.applied:
         detail = f"{done.who} applied {done.extract} to {plan.version} on {done.at:%d %b %Y}."
         return [blocks.answer("The lists are up to date with this extract", detail), lists]
-    previewed = _Previewed(**dict(here.shown(plan.version.programme)), version=plan.version.number)
+    previewed = _Previewed(
+        **dict(here.shown(plan.version.programme)),
+        version=plan.version.number,
+        extract=plan.extract.dataset.id,
+    )
     return [
         _answer(plan),
         blocks.stats(
             *(blocks.stat(c.value, text.count(counts[c]), m) for c, m in _MEANINGS.items())
         ),
         *([blocks.notice(_SAME_DATA)] if _is_what_it_was_fitted_on(plan) else []),
-        *_decision(preview),
+        *_decision(seen),
         dcc.Store(id="refresh-shown", data=previewed.model_dump()),
         blocks.card(
             "Who, and why",
@@ -115,6 +139,8 @@ def _answer(plan: Plan) -> Component:
         )
     places = text.plural(sum(plan.quotas.values()), "place")
     among = f"{places} among {text.plural(plan.cohort.size, 'patient')}"
+    if (capacity := plan.version.policy.targeting.capacity).unit == "share":
+        among += f", which is its {capacity}"
     return blocks.answer(
         sentence, f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
     )
@@ -124,9 +150,9 @@ def _is_what_it_was_fitted_on(plan: Plan) -> bool:
     return plan.extract.dataset.id == plan.version.policy.dataset and not plan.extract.index_date
 
 
-def _decision(preview: refresh.Preview) -> list[Component]:
-    warnings = preview.warnings[:_MOST_WARNINGS]
-    if more := len(preview.warnings) - len(warnings):
+def _decision(seen: Preview) -> list[Component]:
+    warnings = seen.warnings[:_MOST_WARNINGS]
+    if more := len(seen.warnings) - len(warnings):
         warnings.append(f"And {more} more.")
     listed = [html.Strong("Check this extract first."), html.Ul(list(map(html.Li, warnings)))]
     accept = dbc.Checkbox(
@@ -146,7 +172,7 @@ def _extract(view: View, version: Version) -> Extract:
         typed = view.options.get("date") if view.dataset.kind == "records" else None
         index_date = date.fromisoformat(typed) if typed else None
     except ValueError:
-        raise InputError("Write the index date like 2026-01-31.") from None
+        raise InputError("Write the date like 2026-01-31.") from None
     return view.workspace.cache.held(
         view.dataset.id,
         ("extract", version.policy.study, index_date),
@@ -154,29 +180,39 @@ def _extract(view: View, version: Version) -> Extract:
     )
 
 
-def _preview(here: Desk, version: Version) -> refresh.Preview:
+def _preview(here: Desk, version: Version) -> Preview:
     """Kept until anyone changes a case or refreshes, so that paging through it is quick."""
     view, extract = here.view, _extract(here.view, version)
     with here.database.read() as connection:
-        refreshes = len(refresh.past_refreshes(connection, version.programme))
+        refreshes = len(past_refreshes(connection, version.programme))
     state = Worklist(here.database, version.programme, here.user).latest_change(), refreshes
     return view.workspace.cache.held(
         view.dataset.id,
         ("preview", here.database.path, version.programme, version.number, extract.name, state),
-        lambda: refresh.preview(here.database, version, extract),
+        lambda: preview(here.database, version, extract),
     )
 
 
-def _changes(view: View) -> Rows:
-    here = desk(view)
+def _version(here: Desk) -> Version:
     if not (programmes := here.programmes()):
         raise InputError("That policy no longer exists. Reload the page.")
-    version = Policies(here.database).version(here.chosen(programmes))
-    return Rows(_preview(here, version).plan.changes, _COLUMNS)
+    return Policies(here.database).version(here.chosen(programmes))
+
+
+def _changes(on_extract: View) -> Rows:
+    here = desk(on_extract)
+    return Rows(_preview(here, _version(here)).plan.changes, _COLUMNS)
 
 
 def register(site: Site) -> None:
-    serve_grid(site, "changes", _changes, role=Role.ANALYST, noun="patient")
+    serve_grid(
+        site,
+        "changes",
+        _changes,
+        role=Role.ANALYST,
+        noun="patient",
+        moved=lambda view: _on_extract(view, _version(desk(view))),
+    )
 
     @site.callback(
         Input("refresh-apply", "n_clicks"),
@@ -189,9 +225,8 @@ def register(site: Site) -> None:
         here, previewed = desk(view), _Previewed.model_validate(shown)
         programme = here.worklist(previewed).programme
         version = Policies(here.database).version(programme, previewed.version)
-        done = refresh.apply(
-            here.database, version, _extract(view, version), here.user, accept_warnings=accepted
-        )
+        extract = _extract(view.with_scenario(Scenario(dataset=previewed.extract)), version)
+        done = refresh.apply(here.database, version, extract, here.user, accept_warnings=accepted)
         new = text.plural(done.plan.counts[Change.NEW], "new patient")
         tell("This extract was already applied." if done.applied else f"Applied, with {new}.")
         go(here.link("/worklists", programme))

@@ -10,10 +10,10 @@ from impactibility.analytics.places import OPEN, Status
 from impactibility.components import blocks, controls
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import grid
-from impactibility.pages import _card, _listing, _overview
 from impactibility.pages._desk import Desk, desk
-from impactibility.pages._listing import Listed
 from impactibility.pages._site import Page, Site
+from impactibility.pages._worklists import card, listing, overview
+from impactibility.pages._worklists.listing import Listed
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 from impactibility.workspace.worklist import UNASSIGNED, Worklist
@@ -38,11 +38,11 @@ def render(view: View) -> list[Any]:
         )
         waiting = blocks.empty("No lists yet", "This policy is frozen and ready.", apply)
         return [banner, blocks.answer("Worklists"), waiting]
-    wanted = _overview.filter_of(view, summary)
+    wanted = overview.filter_of(view, summary)
     listed = Listed(**dict(here.shown(programme)), wanted=wanted)
     table = grid(
         "worklist",
-        _listing.columns(worklist, with_owner=here.is_analyst),
+        listing.columns(worklist, with_owner=here.is_analyst),
         rows=int(summary.cases.sum()),
         search="Find by id or name",
         filters=False,
@@ -59,19 +59,19 @@ def render(view: View) -> list[Any]:
         hint,
     )
     side = html.Nav(
-        _overview.subgroups(here, worklist, summary),
+        overview.subgroups(here, worklist, summary),
         id="worklist-subgroups",
         **{"aria-label": "Subgroups"},
     )
     return [
         banner,
-        html.Div(_overview.answer(here, worklist, summary), id="worklist-answer"),
+        html.Div(overview.answer(here, worklist, summary), id="worklist-answer"),
         html.Div([side, panel], className="worklist"),
         _waiting_list(here, worklist) if here.is_analyst else None,
         dcc.Store(id="worklist-shown", data=listed.model_dump(mode="json")),
         dcc.Store(id="worklist-changed"),
         dcc.Store(id="worklist-seen"),
-        _card.drawer(),
+        card.drawer(),
     ]
 
 
@@ -82,16 +82,16 @@ def _filters(here: Desk, worklist: Worklist) -> Component:
         for user in here.team()
         if user.role > Role.VIEWER or not user.active
     }
-    kept = {name: options.get(name) for name in _overview.FILTERS}
+    kept = {name: options.get(name) for name in overview.FILTERS}
     to_print = html.A(
         [blocks.icon("printer"), "Print"],
         href=here.link("/print/worklist", worklist.programme, **kept),
         target="_blank",
         className="btn btn-outline-primary ms-auto",
     )
-    shown = options["show"] if options.get("show") in _overview.SHOW else "open"
+    shown = options["show"] if options.get("show") in overview.SHOW else "open"
     return controls.controls(
-        controls.choice("Show", "?show", shown, _overview.SHOW),
+        controls.choice("Show", "?show", shown, overview.SHOW),
         controls.choice("Owner", "?owner", options.get("owner", ""), owners)
         if here.is_analyst
         else None,
@@ -106,9 +106,10 @@ def _bulk(here: Desk, *, unowned: bool) -> Component:
     if here.is_analyst:
         people = [{"value": u.id, "label": u.name} for u in here.team() if u.works_cases]
         people.append({"value": UNASSIGNED, "label": "Nobody"})
-        owners = dcc.Dropdown(people, [], multi=True, id="worklist-owners", placeholder="Choose")
+        owners = dbc.Checklist(people, [], id="worklist-owners", inline=True)
+        legend = html.Legend("Share between", className="field-label")
         fields += [
-            controls.field("Share between", owners),
+            html.Fieldset([legend, owners], className="field"),
             blocks.button("Assign", "worklist-assign", primary=True),
         ]
     fields += [
@@ -123,7 +124,7 @@ def _bulk(here: Desk, *, unowned: bool) -> Component:
 
 def _waiting_list(here: Desk, worklist: Worklist) -> Component:
     """Shown only when asked for, since each look is an entry in the audit log."""
-    options = {name: here.view.options.get(name) for name in _overview.FILTERS}
+    options = {name: here.view.options.get(name) for name in overview.FILTERS}
     if not here.view.options.get("waiting"):
         link = here.link(PAGE.path, worklist.programme, **options, waiting=1)
         return dcc.Link("Show who is next on the waiting list", href=link)
@@ -137,12 +138,12 @@ def _waiting_list(here: Desk, worklist: Worklist) -> Component:
 
 
 def register(site: Site) -> None:
-    _listing.register(site)
-    _card.register(site)
+    listing.register(site)
+    card.register(site)
 
 
 PAGE = Page(
-    _overview.PATH,
+    overview.PATH,
     "Worklists",
     "Deliver",
     Role.CASE_MANAGER,

@@ -1,11 +1,14 @@
-"""Who, by a patient table's own columns, has died or opted out and may never be offered a place."""
+"""Who has died or opted out, by an extract's own columns, and may never be offered a place."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 
 from impactibility.analytics.places import Status
 from impactibility.analytics.table import PatientTable
+from impactibility.records.engines import duckdb_engine
+from impactibility.records.patient_history import deaths
 from impactibility.records.roles import words
 
 _OPTED_OUT = re.compile(r"\b(opt(ed)? ?out|dissent(ed)?|do not contact)\b")
@@ -30,6 +33,15 @@ def barred_by(table: PatientTable) -> dict[str, Status]:
     for status, rows in barring_columns(table).values():
         barred |= dict.fromkeys(table.frame[table.id][rows].tolist(), status)
     return barred
+
+
+def barred_in_records(folder: Path) -> dict[str, Status]:
+    """Whatever the date: the offer would be made today. One row that opts out is enough."""
+    with duckdb_engine() as engine:
+        engine.attach(folder)
+        asked = engine.frame("SELECT patient_id, opted_out FROM people WHERE opted_out IS NOT NULL")
+    opted_out = dict.fromkeys(asked.patient_id[_says_yes(asked.opted_out)], Status.DECLINED)
+    return opted_out | dict.fromkeys(deaths(folder).index, Status.DIED)
 
 
 def _reading(name: str, values: pd.Series) -> tuple[Status, pd.Series] | None:

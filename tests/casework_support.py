@@ -15,6 +15,7 @@ from impactibility.workspace.casework import Casework
 from impactibility.workspace.datasets import Dataset
 from impactibility.workspace.extracts import Extract
 from impactibility.workspace.policies import Policies, Policy
+from impactibility.workspace.preview import preview
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.worklist import Filter, Worklist
 from impactibility.workspace.workspace import Workspace
@@ -74,7 +75,7 @@ class Team:
         return policies.version(policies.named(name))
 
     def preview(self, frame, name="Heart"):
-        return refresh.preview(
+        return preview(
             self.database, self.version(name), Extract(Dataset(id="x", name="x"), self.read(frame))
         )
 

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import FROM_NEWER_RELEASE
 from impactibility.workspace.database import FILE_NAME, Database
 from impactibility.workspace.files import replacing
 
 # The zip's comment, which says what it is and in which format.
-_MARK = b"impactibility backup 1"
+_MARK, _FORMAT = b"impactibility backup ", b"1"
 # The cache can be worked out again, and holds pickles, which a backup must never bring in.
 _NOT_KEPT = ("cache", "practice", "uploads", f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
@@ -34,7 +35,7 @@ def back_up(database: Database, target: Path) -> None:
             live.backup(copy)
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-            archive.comment = _MARK
+            archive.comment = _MARK + _FORMAT
             archive.write(snapshot, FILE_NAME)
             for file in sorted(root.rglob("*")):
                 name = file.relative_to(root)
@@ -61,8 +62,10 @@ def restore(source: Path, root: Path) -> None:
 def _unpack(source: Path, folder: Path) -> None:
     try:
         with ZipFile(source) as archive:
-            if archive.comment != _MARK or FILE_NAME not in archive.namelist():
-                raise InputError(f"{source} is not a backup that this release can read.")
+            if archive.comment.startswith(_MARK) and archive.comment != _MARK + _FORMAT:
+                raise InputError(f"{source} {FROM_NEWER_RELEASE}")
+            if not archive.comment.startswith(_MARK) or FILE_NAME not in archive.namelist():
+                raise InputError(f"{source} was not written by `impactibility backup`.")
             archive.extractall(folder, [n for n in archive.namelist() if _is_kept(PurePath(n))])
     except (BadZipFile, zlib.error, EOFError):
         raise InputError(f"{source} is damaged or is not a backup. Nothing was restored.") from None

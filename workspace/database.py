@@ -12,9 +12,12 @@ from sqlalchemy import URL, Connection, Executable, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.values import FROM_NEWER_RELEASE
 from impactibility.workspace.schema import REVISION
 
 FILE_NAME = "workspace.sqlite"
+# For a turn to write. Far longer than the largest refresh takes, so nobody fails behind one.
+LONGEST_WAIT_SECONDS = 600
 _PRAGMAS = (
     "journal_mode = WAL",
     # A commit returns only once it is on the disk, so what was acknowledged survives a crash.
@@ -59,7 +62,7 @@ class Database:
         self.engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             # Transactions are begun by hand below, to choose when the write lock is taken.
-            connect_args={"isolation_level": None, "timeout": 30},
+            connect_args={"isolation_level": None, "timeout": LONGEST_WAIT_SECONDS},
             max_overflow=-1,
             # Otherwise an error would put patients' values in the log.
             hide_parameters=True,
@@ -107,10 +110,7 @@ class Database:
         from alembic.config import Config
 
         if (self._revision() or "") > REVISION:
-            raise InputError(
-                f"The workspace in {self.path.parent} was written by a newer release of "
-                "impactibility. Upgrade to open it."
-            )
+            raise InputError(f"The workspace in {self.path.parent} {FROM_NEWER_RELEASE}")
         with _migrating, self.write() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "impactibility.workspace:migrations")

@@ -1,7 +1,7 @@
 """An extract: a dataset read as a policy needs it, with no outcomes."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, partial
@@ -14,10 +14,17 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.analytics.table import PatientTable
 from impactibility.records import patient_history
-from impactibility.records.bars import barred_by, barring_columns
+from impactibility.records.bars import barred_by, barred_in_records, barring_columns
 from impactibility.records.extracts.opening import stored_report
+from impactibility.records.headers import name_key
 from impactibility.records.study import Study
-from impactibility.workspace.datasets import Dataset, Datasets
+from impactibility.workspace.datasets import (
+    COHORT_KINDS,
+    TABLE_FILE,
+    Dataset,
+    Datasets,
+    table_outline,
+)
 from impactibility.workspace.policies import Policy
 from impactibility.workspace.studies import patient_table, records_folder, study_table
 
@@ -26,12 +33,12 @@ MOST_ADMISSIONS = 20
 
 @dataclass(frozen=True, eq=False)
 class Extract:
-    """Records also give who has `died`, and patients' `admissions` as JSON by id."""
+    """Records also give their `recorded_bars`, and patients' `admissions` as JSON by id."""
 
     dataset: Dataset
     table: PatientTable
     index_date: date | None = None
-    died: frozenset[str] = frozenset()
+    recorded_bars: Mapping[str, Status] = field(default_factory=dict)
     admissions: Callable[[pd.Series], Mapping[str, str]] = field(default=lambda ids: {})
     warnings: tuple[str, ...] = ()
 
@@ -47,10 +54,15 @@ class Extract:
 
     @property
     def where_bars_come_from(self) -> str:
-        sources = [f"the column '{name}'" for name in barring_columns(self.table)]
-        sources += ["the records' dates of death"] if self.index_date else []
-        if sources:
-            return f"Deaths and opt-outs come from {', '.join(sources)} and the team's own records."
+        if self.index_date:
+            if Status.DECLINED in self.recorded_bars.values():
+                return "Deaths and opt-outs come from the extract and the team's own records."
+            return (
+                "Deaths come from the extract, which shows no opt-outs. If people have opted out, "
+                "add an 'opted_out' column to its file of people."
+            )
+        if columns := ", ".join(f"the column '{name}'" for name in barring_columns(self.table)):
+            return f"Deaths and opt-outs come from {columns} and the team's own records."
         return (
             "This extract does not say who has died or opted out. Add a column such as "
             "'date_of_death' or 'opted_out', so that they are never offered a place."
@@ -62,15 +74,36 @@ class Extract:
 
     @cached_property
     def barred(self) -> dict[str, Status]:
-        return barred_by(self.table) | dict.fromkeys(self.died, Status.DIED)
+        return {**barred_by(self.table), **self.recorded_bars}
 
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same patients and values, whatever the file's name or order."""
         frame = self.table.frame.sort_index(axis="columns")
         rows = pd.util.hash_pandas_object(frame, index=False, categorize=False).to_numpy()
-        about = [*frame, self.index_date, *sorted(self.died)]
+        about = [
+            *frame,
+            self.index_date,
+            *sorted(f"{bar} {who}" for who, bar in self.recorded_bars.items()),
+        ]
         return sha256(rows.tobytes() + repr(about).encode()).hexdigest()
+
+
+def possible_extracts(
+    datasets: Datasets, among: Iterable[Dataset], policy: Policy
+) -> list[Dataset]:
+    """Of these, the ones that the policy could score. Those that look like its own come first."""
+    kinds = COHORT_KINDS if policy.study else ("patients",)
+    wanted = set(map(name_key, policy.targeting.columns))
+
+    def is_unlike(dataset: Dataset) -> bool:
+        if dataset.kind == "records":
+            return False
+        _, columns, _ = table_outline(datasets.folder(dataset.id) / TABLE_FILE)
+        return len(wanted & {name_key(column.name) for column in columns}) < len(wanted) / 2
+
+    possible = (each for each in among if each.kind in kinds and each.synthetic == policy.synthetic)
+    return sorted(possible, key=is_unlike)
 
 
 def open_extract(
@@ -85,17 +118,14 @@ def open_extract(
             "extract."
         )
     study = policy.study.changed(index_date=index_date, data_end=None, scoring=True)
-    table, folder = (
-        study_table(datasets, dataset, study),
-        records_folder(datasets.folder(dataset.id)),
-    )
+    table = study_table(datasets, dataset, study)
+    folder = records_folder(datasets.folder(dataset.id))
     report = stored_report(folder)
     return Extract(
         dataset,
         table,
         table.index_date,
-        # A death after the index date counts too: the offer would be made today.
-        frozenset(patient_history.deaths(folder).index),
+        barred_in_records(folder),
         partial(_admissions, folder, table.study),
         report.quiet_months + report.quiet_practices if report else (),
     )

@@ -36,6 +36,14 @@ class Lists:
     cases: pd.DataFrame
     barred: pd.DataFrame
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Lists)
+            and self.programme == other.programme
+            and self.cases.equals(other.cases)
+            and self.barred.equals(other.barred)
+        )
+
 
 class Plan:
     """An open case stays open, whatever its rank, unless the patient has died or opted out."""
@@ -137,7 +145,7 @@ class Plan:
         described = profiles(self.extract.table, self.extract.ids.get_indexer(ids))
         admissions = self.extract.admissions(ids)
         described["admissions"] = [admissions.get(each, "") for each in ids.tolist()]
-        return described.set_axis(ids.index)
+        return described.assign(dataset=self.extract.dataset.id).set_axis(ids.index)
 
     def _lottery(self) -> Mask:
         programme = self._lists.programme

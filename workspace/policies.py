@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Self
-from urllib.parse import urlencode
 
 from sqlalchemy import Connection, Row, insert, select, update
 
@@ -18,6 +17,7 @@ from impactibility.workspace.accounts import User, checked_name, fold
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.audit import log
 from impactibility.workspace.database import Database, now
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.schema import policies, programmes
 
 MOST_PLACES = 500_000
@@ -26,14 +26,14 @@ MOST_PLACES = 500_000
 class Policy(Value):
     """All that is needed to choose patients from a new extract, and where it came from.
 
-    `study` is there if it was fitted on routine records. `scenario` is the URL's query.
+    `study` is there if it was fitted on routine records. Every setting is stored, defaults too.
     """
 
     format: Literal[1] = 1
     dataset: str
     dataset_name: str
     synthetic: bool
-    scenario: str
+    scenario: Scenario
     study: Study | None
     patients: int
     outcome: str
@@ -56,7 +56,7 @@ class Policy(Value):
             dataset=analysis.dataset.id,
             dataset_name=analysis.dataset.name,
             synthetic=analysis.dataset.synthetic,
-            scenario=urlencode(scenario.to_query()),
+            scenario=scenario,
             study=_self_contained(table.study) if isinstance(table, StudyTable) else None,
             patients=cohort.size,
             outcome=analysis.outcome_name,
@@ -174,7 +174,7 @@ def _self_contained(study: Study) -> Study:
 
 
 def _version(programme: Programme, row: Row[Any]) -> Version:
-    policy = Policy.model_validate_json(row.definition)
+    policy = Policy.load(row.definition, f"Version {row.version} of '{programme.name}'")
     return Version(programme, row.version, row.author, row.created, policy)
 
 

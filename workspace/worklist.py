@@ -90,9 +90,8 @@ class Worklist:
         with self.database.read() as connection:
             # Found in the index first, so that only this page's wide rows are read.
             found = connection.scalars(ids.order_by(*order).offset(max(start, 0)).limit(size)).all()
-            rows = frame_of(
-                connection, _rows(_SHOWN).where(among(cases.c.id, found)).order_by(*order)
-            )
+            shown = _rows(_SHOWN).where(among(cases.c.id, found))
+            rows = frame_of(connection, shown.order_by(*order))
             total = start + len(found) if 0 < len(found) < size else _count(connection, ids)
         self._record("viewed", f"Worklist of {self.programme.name}, {len(rows):,} shown")
         return rows, total
@@ -107,8 +106,7 @@ class Worklist:
                 raise InputError(
                     f"That is {total:,} patients. Narrow the list to {most:,} or fewer."
                 )
-            everything = _rows(_SHOWN + _EXPLAINED).add_columns(_latest_note())
-            everything = everything.where(cases.c.id.in_(ids))
+            everything = _rows(_SHOWN + _EXPLAINED).where(cases.c.id.in_(ids))
             rows = frame_of(connection, everything.order_by(*_order(sort, falling)))
         self._record("exported", f"Worklist of {self.programme.name}, {len(rows):,} patients")
         return rows.drop(columns="id").rename(columns={"lapse": "no_longer_qualifies"})
@@ -178,7 +176,7 @@ def _latest_note() -> ColumnElement[str]:
 
 
 def _rows(columns: tuple[str, ...]) -> Select:
-    return select(*cases.c[columns], _owner().label("owner"))
+    return select(*cases.c[columns], _owner().label("owner"), _latest_note())
 
 
 def _order(sort: str, falling: bool) -> list[ColumnElement]:

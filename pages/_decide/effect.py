@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl
 
 import pandas as pd
 from dash import Input, html
@@ -110,7 +109,7 @@ def _result(view: View, source: str) -> _Result:
         names = dict(
             zip(policy.targeting.grouping.codes(), policy.targeting.subgroup_names, strict=True)
         )
-        planned = Scenario.from_query(dict(parse_qsl(policy.scenario)))
+        planned = policy.scenario
         return _Result(found, names, planned)
     if kind == _REHEARSAL:
         found, doubt = evaluation.rehearsal(analysis, impact.USUAL_HOLDBACK), "A rehearsal"

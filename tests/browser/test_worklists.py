@@ -3,13 +3,13 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from casework_support import patients
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.policies import Policies
 
+from casework_support import patients
 from driving import PASSWORD, choose, downloaded, follow, settle
 from uploading import upload
 
@@ -41,10 +41,8 @@ def save_status(page, label):
 
 
 def share_between(page, *names):
-    page.locator("#worklist-owners").click()
     for name in names:
-        page.get_by_role("listbox").get_by_role("option", name=name).click()
-    page.keyboard.press("Escape")
+        page.get_by_role("group", name="Share between").get_by_label(name).check()
     press(page, "Assign")
 
 
@@ -78,7 +76,9 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     press(owner, "Freeze")
     expect(owner.locator("#answer")).to_have_text("12 patients would join the lists")
     expect(owner.locator(".answer-detail")).to_contain_text(f"{POLICY}, version 1, on january")
+    assert accessibility_faults(owner) == []
     press(owner, "Apply to the lists")
+    assert accessibility_faults(owner) == []
     follow(owner, "Chronic kidney disease")
     choose(owner, "Change", "Everyone on this list")
     share_between(owner, MANAGER)
@@ -99,24 +99,30 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     card.get_by_label("Check kidney function").check()
     card.get_by_label("New note").fill(NOTE)
     save_status(manager, "Enrolled")
-    press(manager, "Add note")
+    card.get_by_label("New note").press("Control+Enter")
+    expect(card.locator(".written p")).to_have_text(NOTE)
+    expect(card.get_by_label("New note")).to_be_focused()
     assert accessibility_faults(manager) == []
 
     open_card(owner, "K02")
     manager.keyboard.press("Escape")
     expect(card).to_be_hidden()
+    listed = manager.locator(".ag-row [col-id=patient_id]").all_inner_texts()
+    following = listed[listed.index("K02") + 1]
     row(manager, "K02").locator("[col-id=subgroup]").press("Enter")
     expect(card).to_contain_text("K02")
     save_status(manager, "Declined")
     expect(manager.locator("#toast")).to_contain_text("1 place refilled")
+    press(manager, "Next patient")
+    assert following in card.locator(".offcanvas-title").inner_text()
     save_status(owner, "Enrolled")
     expect(owner.locator("#toast")).to_contain_text(f"Not saved: {MANAGER} changed this")
     expect(owner.locator("#card-status")).to_have_value("declined")
 
     february = patients().assign(died=lambda frame: (frame.index == "K03").astype(int))
     february.loc["K01", "CKD"], february.loc["N00", "CKD"] = 0, 1
-    latest = upload(server, owner, extract(tmp_path, "february.csv", february))
-    server.open(owner, f"/refresh?dataset={latest}")
+    upload(server, owner, extract(tmp_path, "february.csv", february))
+    server.open(owner, f"/refresh?dataset={history}")
     for patient, why in {"K01": "below the cut-off", "K03": "died", "N00": "New"}.items():
         expect(owner.locator(".ag-row").filter(has_text=patient)).to_contain_text(why)
     press(owner, "Apply to the lists")

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from casework_support import BOSS, patients
 
 from impactibility.analytics.allocation import Allocation
 from impactibility.analytics.clauses import Clause
@@ -9,12 +8,15 @@ from impactibility.analytics.cohort import Selection
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.analytics.rankings.logistic import Logistic
+from impactibility.workspace import refresh
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cards import open_card
 from impactibility.workspace.lottery import arms, end_lottery
 from impactibility.workspace.policies import Policies
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.worklist import Filter
+
+from casework_support import BOSS, patients
 
 KIDNEY = {f"K{number:02}" for number in range(10)}
 
@@ -29,10 +31,13 @@ def changes(preview):
     ids=["subgroups", "individual", "by area"],
 )
 def test_the_lists_are_the_patients_the_scenario_showed(team, settings):
-    version = team.freeze(frame=patients(40, outcome=True), capacity="45%", **settings)
+    # In the usual table, age and condition give the outcome away, which a regression refuses.
+    ages = {"age": [70 + place % 7 for place in range(120)]}
+    frame = patients(40, outcome=True).assign(**ages)
+    version = team.freeze(frame=frame, capacity="45%", **settings)
     scenario = Scenario(dataset=version.policy.dataset, capacity="45%", **settings)
     shown = Analysis.stored(team.workspace.datasets, team.workspace.cache, scenario)
-    team.refresh(patients(40).sample(frac=1, random_state=1))
+    team.refresh(patients(40).assign(**ages).sample(frac=1, random_state=1))
     assert team.open_ids() == set(shown.cohort.ids[shown.enrolled])
     assert set(team.cases().subgroup) >= {"Chronic kidney disease", "COPD"}
 
@@ -239,3 +244,18 @@ def test_patients_numbered_by_row_cannot_be_listed(running):
     unnamed = patients().reset_index(drop=True).set_index("age")
     with pytest.raises(InputError, match="no patient id"):
         running.preview(unnamed)
+
+
+def test_work_goes_on_while_a_refresh_is_planned_and_is_kept(running, monkeypatch):
+    plan, declined = refresh.look_ahead, []
+
+    def plan_while_someone_declines(*arguments):
+        if not declined:
+            # This would wait for ever if the refresh held the write lock.
+            declined.append(running.set_status("K01", Status.DECLINED))
+        return plan(*arguments)
+
+    monkeypatch.setattr(refresh, "look_ahead", plan_while_someone_declines)
+    applied = running.refresh(patients().assign(age=80))
+    assert "K01" not in set(applied.plan.changes.patient_id)
+    assert running.cases().status["K01"] == "declined" and len(running.open_ids()) == 12

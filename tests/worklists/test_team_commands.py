@@ -4,7 +4,6 @@ from datetime import date
 
 import pandas as pd
 import pytest
-from casework_support import BOSS, Team, patients
 from typer.testing import CliRunner
 
 from impactibility.cli import build
@@ -15,6 +14,7 @@ from impactibility.workspace.policies import Policies, Policy
 from impactibility.workspace.record_import import add_records
 from impactibility.workspace.scenario import Scenario
 
+from casework_support import BOSS, Team, patients
 from driving import PASSWORD
 
 
@@ -87,7 +87,7 @@ def test_backup_restore_and_deletion(team, command, frozen):
     assert Policies(team.database).all() == []
 
 
-def test_records_give_cards_their_admissions_and_close_the_cases_of_the_dead(team, command):
+def test_records_give_cards_their_admissions_and_close_cases_on_death_or_opt_out(team, command):
     simulate(team.folder / "records", 3000)
     datasets = team.workspace.datasets
     scenario = Scenario(dataset=add_records(datasets, "Records", team.folder / "records").id)
@@ -106,5 +106,14 @@ def test_records_give_cards_their_admissions_and_close_the_cases_of_the_dead(tea
     assert len(deaths) and not set(deaths.patient_id) & team.open_ids()
     one_more = deaths.tail(1).assign(patient_id=cards[0].patient_id, date=date(2026, 1, 20))
     pd.concat([deaths, one_more], ignore_index=True).to_parquet(file)
+    people = pd.read_parquet(file := team.folder / "records" / "people.parquet")
+    next_in_line = team.worklist().next_in_line(1).patient_id[0]
+    answers = {cards[1].patient_id: "2026-01-15", cards[2].patient_id: "No", next_in_line: "Yes"}
+    people.assign(opted_out=people.patient_id.map(answers)).to_parquet(file)
     changes = table(command("refresh Heart records --apply --accept-warnings --format csv"))
-    assert changes.patient_id[changes.change == "Closed"].tolist() == [cards[0].patient_id]
+    closed = changes[changes.change == "Closed"]
+    assert dict(zip(closed.patient_id, closed.why, strict=True)) == {
+        cards[0].patient_id: "Recorded as having died",
+        cards[1].patient_id: "Recorded as having opted out",
+    }
+    assert next_in_line not in {*changes.patient_id, *team.worklist().next_in_line(9999).patient_id}

@@ -11,10 +11,10 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.analytics.values import Value
 from impactibility.components import blocks, controls, patient
-from impactibility.pages import _overview
 from impactibility.pages._desk import Desk, Shown, desk
-from impactibility.pages._listing import Listed
 from impactibility.pages._site import Site, tell
+from impactibility.pages._worklists import overview
+from impactibility.pages._worklists.listing import Listed
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.cards import Card, open_card
 from impactibility.workspace.casework import LONGEST_NOTE, Casework, Done
@@ -40,7 +40,10 @@ class _Tick(Value, extra="ignore"):
 def drawer() -> Component:
     """The note's box stands apart from what is redrawn, so a half-written note survives."""
     note = dbc.Textarea(id="card-note", value="", rows=2, maxlength=LONGEST_NOTE)
-    writing = [controls.field("New note", note), blocks.button("Add note", "card-add-note")]
+    writing = [
+        controls.field("New note (Ctrl+Enter adds it)", note),
+        blocks.button("Add note", "card-add-note"),
+    ]
     work = [
         html.H3("Tool kit"),
         dbc.Checklist(id="card-steps", options=[], value=[]),
@@ -68,8 +71,12 @@ def _actions(here: Desk, card: Card) -> Component:
         options += [{"value": str(user.id), "label": user.name} for user in people]
         owner = dbc.Select(options, str(card.owner_id or UNASSIGNED), id="card-owner")
         fields += [controls.field("Owner", owner), blocks.button("Save owner", "card-save-owner")]
-    look = {"className": "btn btn-outline-primary ms-auto", "data-print": "true"}
-    return controls.controls(*fields, html.Button([blocks.icon("printer"), "Print"], **look))
+    look = "btn btn-outline-primary"
+    return controls.controls(
+        *fields,
+        html.Button("Next patient", className=f"{look} ms-auto", **{"data-next": "true"}),
+        html.Button([blocks.icon("printer"), "Print"], className=look, **{"data-print": "true"}),
+    )
 
 
 def _show(here: Desk, worklist: Worklist, case_id: int) -> None:
@@ -99,11 +106,11 @@ def _show_history(worklist: Worklist, case_id: int) -> None:
 def _change(view: View, shown: Any, act: Callable[[Desk, Casework, _Opened], Done]) -> None:
     here, worklist, opened = _opened(view, shown)
     try:
-        tell(_overview.in_words(act(here, Casework(worklist), opened)))
+        tell(overview.in_words(act(here, Casework(worklist), opened)))
     except Conflict as conflict:
         tell(str(conflict), "error")
     _show(here, worklist, opened.case)
-    _overview.show_change(here, worklist)
+    overview.show_change(here, worklist)
 
 
 def register(site: Site) -> None:

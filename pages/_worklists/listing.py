@@ -1,6 +1,7 @@
 """The callbacks behind a worklist's grid: its rows, exports, printing and changes in bulk."""
 
 from collections.abc import Callable
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -12,10 +13,10 @@ from impactibility.analytics.places import Status
 from impactibility.analytics.values import Value
 from impactibility.components import grid, text
 from impactibility.components.grid import GridColumn
-from impactibility.pages import _overview
 from impactibility.pages._desk import Desk, Shown, desk
 from impactibility.pages._grids import reload_on_search, send_table
 from impactibility.pages._site import Site, tell
+from impactibility.pages._worklists import overview
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.casework import Casework, Chosen, Done
 from impactibility.workspace.database import Conflict, now
@@ -23,6 +24,7 @@ from impactibility.workspace.view import View
 from impactibility.workspace.worklist import UNASSIGNED, Filter, Worklist
 
 MOST_PRINTED = 5000
+_NOTE_SHOWN = 120
 _LABELS = {status.value: status.label for status in Status}
 _SHOWN = State("worklist-shown", "data")
 _SEARCH = State("worklist-search", "value")
@@ -54,7 +56,9 @@ def columns(worklist: Worklist, *, with_owner: bool) -> list[GridColumn]:
         GridColumn("subgroup", "Subgroup", width=200),
         GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 80),
         GridColumn("status", "Status", width=150),
-        GridColumn("owner", "Owner", width=130) if with_owner else None,
+        GridColumn("owner", "Owner", width=130)
+        if with_owner
+        else GridColumn("latest_note", "Latest note", width=170, late=True),
         GridColumn("listed", "Listed", width=105),
     ]
     return [column for column in listed if column]
@@ -124,7 +128,10 @@ def _readable(rows: pd.DataFrame) -> pd.DataFrame:
         for status, lapse in zip(rows.status, rows.lapse, strict=True)
     ]
     listed = [f"{day:%d %b %Y}" for day in rows.listed]
-    return rows.assign(status=status, listed=listed, risk=rows.risk.astype(float))
+    notes = [shorten(note, _NOTE_SHOWN, placeholder="…") for note in rows.latest_note]
+    return rows.assign(
+        status=status, listed=listed, latest_note=notes, risk=rows.risk.astype(float)
+    )
 
 
 def _export(view: View, _csv: int, _xlsx: int, request: Any, shown: Any, search: str) -> None:
@@ -138,7 +145,7 @@ def _print(view: View) -> str:
     if not (programmes := here.programmes()):
         raise InputError("There is no list to print.")
     worklist = here.worklist(here.shown(here.chosen(programmes)))
-    rows = worklist.export(_overview.filter_of(view, worklist.summary()), most=MOST_PRINTED)
+    rows = worklist.export(overview.filter_of(view, worklist.summary()), most=MOST_PRINTED)
     return render_template(
         "worklist.html",
         programme=worklist.programme,
@@ -182,9 +189,9 @@ def _change(
         chosen, seen = [row.id for row in ticked], min(row.seen for row in ticked)
     try:
         done = act(here, Casework(worklist), chosen, seen or 0)
-        tell(_overview.in_words(done), "warning" if done.skipped else "good")
+        tell(overview.in_words(done), "warning" if done.skipped else "good")
     except Conflict as conflict:
         tell(str(conflict), "error")
     # So that the next change does not reach a whole list by oversight.
     set_props("worklist-scope", {"value": "ticked"})
-    _overview.show_change(here, worklist)
+    overview.show_change(here, worklist)

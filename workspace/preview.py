@@ -1,0 +1,110 @@
+"""A look at what an extract would do to a policy's lists, with any reasons to doubt it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sqlalchemy import Connection, select
+
+from impactibility.analytics.errors import InputError
+from impactibility.records.importing import NUMBERED_BY_ROW
+from impactibility.workspace.database import Database, frame_of
+from impactibility.workspace.extracts import Extract
+from impactibility.workspace.plan import Lists, Plan
+from impactibility.workspace.policies import Programme, Version
+from impactibility.workspace.schema import cases, refreshes
+from impactibility.workspace.waiting import barred
+
+NOTABLE_FALL, NOTABLE_RISE, NOTABLY_BARRED = 0.1, 0.2, 0.25
+_STANDING = ("id", "patient_id", "status", "subgroup", "pool", "rank", "risk", "reason", "lapse")
+
+
+@dataclass(frozen=True)
+class Refresh:
+    version: int
+    at: datetime
+    who: str
+    dataset: str
+    extract: str
+    fingerprint: str
+    index_date: date | None
+    patients: int
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """`applied` is the latest refresh, if it was this very one."""
+
+    plan: Plan
+    warnings: list[str]
+    applied: Refresh | None
+
+
+def past_refreshes(connection: Connection, programme: Programme) -> list[Refresh]:
+    """Newest first."""
+    past = select(*refreshes.c[tuple(Refresh.__annotations__)]).filter_by(programme_id=programme.id)
+    return [Refresh(*row) for row in connection.execute(past.order_by(refreshes.c.id.desc()))]
+
+
+def preview(database: Database, version: Version, extract: Extract) -> Preview:
+    with database.read() as connection:
+        return look_ahead(version, extract, *standing(connection, version))
+
+
+def standing(connection: Connection, version: Version) -> tuple[Lists, list[Refresh]]:
+    """All that a preview takes from the database."""
+    programme = Programme.read(connection, version.programme.id)
+    listed = select(*cases.c[_STANDING]).filter_by(programme_id=programme.id)
+    lists = Lists(programme, frame_of(connection, listed), frame_of(connection, barred(programme)))
+    return lists, past_refreshes(connection, programme)
+
+
+def look_ahead(version: Version, extract: Extract, lists: Lists, past: list[Refresh]) -> Preview:
+    programme = lists.programme
+    if extract.dataset.synthetic != programme.synthetic:
+        kind = "synthetic" if programme.synthetic else "real"
+        raise InputError(
+            f"'{programme.name}' was frozen on {kind} data, so it needs a {kind} extract."
+        )
+    if NUMBERED_BY_ROW in extract.table.notes:
+        raise InputError(
+            "This extract has no patient id, and a row number means someone else next month. "
+            "Add a patient_id column."
+        )
+    plan = Plan(version, extract, lists)
+    if past and (past[0].version, past[0].fingerprint) == (version.number, extract.fingerprint):
+        return Preview(plan, [], past[0])
+    warnings = [*_out_of_order(extract, past), *_doubts(plan, past), *extract.warnings]
+    warnings += version.policy.targeting.warnings(plan.cohort)
+    return Preview(plan, warnings, None)
+
+
+def _out_of_order(extract: Extract, past: list[Refresh]) -> Iterator[str]:
+    repeats = [each for each in past if each.fingerprint == extract.fingerprint]
+    if repeats and repeats[0] is not past[0]:
+        yield f"This extract was applied on {repeats[0].at:%Y-%m-%d}, and another since."
+    last_date = past[0].index_date if past else None
+    if extract.index_date and last_date and extract.index_date < last_date:
+        yield f"The index date is earlier than the last refresh's, which was {last_date}."
+
+
+def _doubts(plan: Plan, past: list[Refresh]) -> Iterator[str]:
+    """Signs that this is the wrong file, or only part of it."""
+    before, size = past[0].patients if past else plan.version.policy.patients, plan.cohort.size
+    if size < before * (1 - NOTABLE_FALL) or size > before * (1 + NOTABLE_RISE):
+        since = "last time" if past else "when the policy was frozen"
+        doubt = "The extract may be incomplete" if size < before else "The cohort has grown sharply"
+        yield f"{doubt}: {size:,} patients meet the criteria, against {before:,} {since}."
+    cases, why_absent = plan.current, plan.extract.why_absent
+    expected = cases[cases.stays & (cases.old_lapse != why_absent)]
+    if (absent := int((expected.lapse == why_absent).sum())) > max(len(expected) * NOTABLE_FALL, 2):
+        yield (
+            f"{absent:,} of {len(expected):,} open cases are not in this extract. Check that it is "
+            "complete, and that patient ids are written as before."
+        )
+    if plan.newly_barred > size * NOTABLY_BARRED:
+        yield (
+            f"{plan.newly_barred:,} of {size:,} patients would be recorded for good as having died "
+            f"or opted out. {plan.extract.where_bars_come_from}"
+        )
