@@ -24,7 +24,8 @@ class Summary(Value):
     variance: float
 
     def text(self) -> str:
-        return f"{self.mean:.1%}" if self.is_share else f"{self.mean:.3g}"
+        style = ".1%" if self.is_share else ".3g" if abs(self.mean) < 100 else ",.0f"
+        return format(self.mean, style)
 
 
 def summarise(cohort: Cohort, columns: Iterable[str]) -> tuple[Summary, ...]:

@@ -39,7 +39,7 @@
   });
   document.addEventListener("click", (event) => {
     if (event.target.closest("[data-print]")) print();
-    else if (event.target.closest("[data-next]")) openNext();
+    else if (event.target.closest("#card [data-next]")) openNext();
     // The button is disabled while the note is saved, and would drop the focus.
     else if (event.target.closest("#card-add-note")) document.getElementById("card-note").focus();
     else openCard(event);
