@@ -9,7 +9,9 @@ from impactibility.analytics.calibration import HosmerLemeshow, calibration_tabl
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.discrimination import Placements, paired_test, roc_curve
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.heldout import HeldOut, over_splits
 from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.progress import announce
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.rankings.imported import ImportedScore
 from impactibility.analytics.splits import splits
@@ -40,6 +42,7 @@ class Validation:
 
 def validate(cohort: Cohort, methods: list[Method], *, exact: bool = True) -> Validation:
     """Fit each method on the same 75% and check it on the rest. `exact` keeps small counts."""
+    announce("Checking one validation sample", seconds=cohort.size * len(methods) * 1e-6)
     training, test = next(splits(cohort))
     checks, placed = [], []
     for method in methods:
@@ -66,6 +69,12 @@ def compare_scores(cohort: Cohort, scores: list[str]) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["score", "auc", "auc_low", "auc_high", "z", "p"])
     return table.astype({"z": float, "p": float})
+
+
+def auc_gain(new: HeldOut, old: HeldOut) -> Estimate:
+    """Every method meets the same splits in the same order, so the differences are paired."""
+    shared = min(len(new.aucs), len(old.aucs))
+    return over_splits(new.aucs[:shared] - old.aucs[:shared])
 
 
 def _bands(risks: Floats, events: Mask, *, exact: bool) -> pd.DataFrame | str:

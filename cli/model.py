@@ -98,8 +98,10 @@ def assess(
     output: FormatOption = Format.table,
 ) -> None:
     """Print how a ranking does on patients it was not fitted on."""
+    from impactibility.analytics.models.assessment import concerns
     from impactibility.analytics.models.catalogue import named
     from impactibility.analytics.models.trial import Split
+    from impactibility.analytics.notes import noted
     from impactibility.records.documents import validated
     from impactibility.workspace.assessed import Assessed
 
@@ -119,6 +121,8 @@ def assess(
         Show.reclassification: assessed.reclassification,
     }
     table = assessed.by_group(by) if by else tables[show]()
+    if not by and show is Show.figures:
+        noted(table, *concerns(assessed.figures()))
     if not by and show in (Show.top, Show.reclassification):
         say(f"Compared with: {assessed.rival.name}.")
     print_table(table, output)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import impactibility
 from impactibility.analytics.errors import InputError
 from impactibility.cli._common import (
     EventOption,
@@ -50,9 +51,7 @@ def providers(
     output: FormatOption = Format.table,
 ) -> None:
     """Compare providers' outcomes, allowing for case mix and chance."""
-    from impactibility import provider_api
-
-    table = provider_api.providers(
+    table = impactibility.providers(
         file,
         provider=provider,
         outcome=outcome,
@@ -83,9 +82,7 @@ def effectiveness(
     output: FormatOption = Format.table,
 ) -> None:
     """Rate clinicians or groups on the change in their patients' questionnaire scores."""
-    from impactibility import provider_api
-
-    table = provider_api.effectiveness(
+    table = impactibility.effectiveness(
         questionnaires,
         instrument=instrument,
         level=level,
@@ -112,9 +109,7 @@ def efficiency(
     output: FormatOption = Format.table,
 ) -> None:
     """Rate clinicians or groups on their visits per episode, against regional peers."""
-    from impactibility import provider_api
-
-    table = provider_api.efficiency(
+    table = impactibility.efficiency(
         visits,
         eligibility,
         level=level,

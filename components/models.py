@@ -1,27 +1,45 @@
 """Charts and wording for the Models pages."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from impactibility.components import charts, text, theme
+from impactibility.analytics.intervals import Estimate
+from impactibility.components import blocks, charts, text, theme
+from impactibility.components.blocks import Heading
 
 # From low risk to high, told apart by lightness as well as hue.
 RISK_COLOURS = (theme.FAINT, "#44aa99", theme.ACCENT, theme.CONTRAST)
 _TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100)
 
 
-def ratio(value: float, error: float) -> str:
-    """An odds ratio, with the digits that its coefficient's standard error makes worth showing."""
-    if not 1e-3 < value < 1e4:
-        return text.NOTHING if pd.isna(value) else f"{value:.1e}"
-    return text.number(value, min(int(-np.log10(error)) + 1, 7) if 0 < error < 0.01 else 2)
+def clearest_first(terms: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `odds_ratios`, by how many standard errors each is from no effect."""
+    return terms.iloc[np.argsort(-(terms.coefficient / terms.se.fillna(1)).abs(), kind="stable")]
+
+
+def odds_ratio_table(terms: pd.DataFrame, *more: Heading, label: str) -> Component:
+    written = terms.assign(
+        shown=list(map(_ratio, terms.odds_ratio, terms.se)),
+        span=[text.span(t.low, t.high, partial(_ratio, error=t.se)) for t in terms.itertuples()],
+    )
+    headings = [
+        Heading("term", "Term"),
+        Heading("shown", "Odds ratio", str),
+        Heading("span", "95% interval", str),
+    ]
+    return blocks.table(written, [*headings, *more], label=label)
 
 
 def signed(value: float) -> str:
     return f"{value:+z.3f}".replace("-", "−")
+
+
+def signed_estimate(found: Estimate) -> str:
+    return f"{signed(found.value)} (95% interval {text.span(found.low, found.high, signed)})"
 
 
 def with_spans(rows: pd.DataFrame, show: text.Formatter, **spans: tuple[str, str]) -> pd.DataFrame:
@@ -82,7 +100,7 @@ def decision_chart(curves: Mapping[str, pd.DataFrame]) -> Component:
         [*traces, charts.line(*everyone, dash="dash", **hover), no_one],
         description="Net benefit at each risk threshold, against enrolling everyone or no one.",
         x=charts.axis("Risk at which a patient is worth enrolling", percent=True),
-        y=charts.axis("Net events reached per 100 patients", range=[-0.15 * top, 1.05 * top]),
+        y=charts.axis("Net events per 100 patients", range=[-0.15 * top, 1.05 * top]),
         showlegend=True,
         hovermode="x unified",
     )
@@ -171,3 +189,10 @@ def tier_bars(shares: pd.DataFrame, what: str) -> Component:
         height=270,
         showlegend=True,
     )
+
+
+def _ratio(value: float, error: float) -> str:
+    """An odds ratio, with the digits that its coefficient's standard error makes worth showing."""
+    if not 1e-3 < value < 1e4:
+        return text.NOTHING if pd.isna(value) else f"{value:.1e}"
+    return text.number(value, min(int(-np.log10(error)) + 1, 7) if 0 < error < 0.01 else 2)

@@ -21,8 +21,8 @@ MOST_POINTS = 1000
 MOST_PEER_GROUPS = 24
 # Shape says what colour says, for those who cannot tell the colours apart.
 _LOOKS = {
-    **dict.fromkeys((HIGHER, "Above the limits"), (theme.CONTRAST, "triangle-up")),
-    **dict.fromkeys((LOWER, "Below the limits"), (theme.ACCENT, "triangle-down")),
+    HIGHER: (theme.CONTRAST, "triangle-up"),
+    LOWER: (theme.ACCENT, "triangle-down"),
     **dict.fromkeys((MEETS, BOTH), (theme.ACCENT, "circle")),
     **dict.fromkeys((FAILS, NEITHER), (theme.CONTRAST, "diamond")),
     ONE: (theme.PALETTE[0], "square"),
@@ -45,7 +45,7 @@ def scatter(
     x, y, state = columns
     known = rows.dropna(subset=[x, y])
     if known.empty:
-        return blocks.note("No provider has enough cases to be drawn.")
+        return blocks.note("No provider has enough patients or events to be drawn.")
     drawn, traces = _thinned(known, y, state), list(under)
     for label, own in drawn.groupby(state):
         colour, symbol = _LOOKS.get(label, _NEUTRAL)
@@ -104,10 +104,8 @@ def funnel_plot(rows: pd.DataFrame, funnel: Funnel, **chart: Any) -> Component:
         )
     top = 1.1 * np.nanmax([*rows.ratio, limits.high_998.iloc[len(limits) // 2]])
     return scatter(
-        rows.assign(
-            position=rows.funnel.str.replace(r"(Above|Below).*", r"\1 the limits", regex=True)
-        ),
-        ("expected", "ratio", "position"),
+        rows,
+        ("expected", "ratio", "verdict"),
         under=lines,
         description="Each provider's observed over expected events, between limits that narrow "
         "as the number expected grows.",

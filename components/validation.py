@@ -32,7 +32,8 @@ def calibration_chart(bands: Mapping[str, pd.DataFrame]) -> Component:
     """Each table is a `calibration_table`."""
     traces = [
         charts.dots(rows.predicted, rows.observed, colour, y_range=(rows.low, rows.high))
-        for rows, colour in zip(bands.values(), theme.PAIR, strict=False)
+        | {"name": charts.plain(charts.shorten(name))}
+        for (name, rows), colour in zip(bands.items(), theme.PAIR, strict=False)
     ]
     top = 1.05 * max(
         rows[["predicted", "high"]].to_numpy().max(initial=0.01) for rows in bands.values()
@@ -42,7 +43,7 @@ def calibration_chart(bands: Mapping[str, pd.DataFrame]) -> Component:
         description="Observed against predicted risk, with 95% intervals.",
         x=charts.axis("Predicted risk", percent=True, range=[0, top]),
         y=charts.axis("Observed risk", percent=True, range=[0, top]),
-        annotations=charts.key(bands),
+        showlegend=True,
     )
 
 
@@ -64,4 +65,6 @@ def splits_chart(rankings: Mapping[str, HeldOut]) -> Component:
 
 
 def _diagonal(top: float) -> charts.Spec:
-    return charts.line([0, top], [0, top], "", theme.FAINT, dash="dash", hoverinfo="skip")
+    return charts.line(
+        [0, top], [0, top], "", theme.FAINT, dash="dash", hoverinfo="skip", showlegend=False
+    )

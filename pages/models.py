@@ -1,6 +1,5 @@
 """Fit an individual risk model: what it found, and how it does against its challenger."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,16 +7,23 @@ from dash import Input
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.heldout import over_splits
 from impactibility.analytics.models import tables
+from impactibility.analytics.models.assessment import collinearity_concern, leak_concern
 from impactibility.analytics.models.base import RiskModel
 from impactibility.analytics.models.terms import DRIVERS
 from impactibility.analytics.rankings.boosted import Boosted
 from impactibility.analytics.rankings.carried import Recalibrated, original
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
+from impactibility.analytics.validation import auc_gain
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.blocks import Heading
-from impactibility.components.models import forest, ratio, share_bars, signed
+from impactibility.components.models import (
+    clearest_first,
+    forest,
+    odds_ratio_table,
+    share_bars,
+    signed_estimate,
+)
 from impactibility.components.validation import splits_chart
 from impactibility.pages import _models
 from impactibility.pages._site import Page, Site
@@ -73,10 +79,10 @@ def _findings(view: View, model: Analysis) -> list[Any]:
     challenge = blocks.attempt(lambda: _challenger(view, model), "The challenger")
     if not isinstance(fitted, RiskModel):
         return [blocks.notice("This ranking has no weights to show. Assess tests it."), challenge]
-    method = model.method
+    method, too_good = model.method, leak_concern(model.held_out.auc.value)
     selects = isinstance(method, Logistic) and method.selection != "all"
     return [
-        _models.notes(*fitted.cautions(model.cohort), *fitted.design.notes),
+        _models.notes(*too_good, *fitted.cautions(model.cohort), *fitted.design.notes),
         blocks.side_by_side(_importance(model, fitted), challenge),
         _odds_ratios(model, fitted) if isinstance(fitted, LogisticModel) else None,
         _stability(model, fitted) if selects else None,
@@ -103,16 +109,13 @@ def _challenger(view: View, model: Analysis) -> Component:
             "large they take a while.",
         )
     rival = model.using(Logistic() if isinstance(model.method, Boosted) else Boosted())
-    ours, theirs = model.held_out, rival.held_out
-    # Every method meets the same splits in the same order, so the differences are paired.
-    shared = min(len(ours.aucs), len(theirs.aucs))
-    gain = over_splits(theirs.aucs[:shared] - ours.aucs[:shared])
+    gain = auc_gain(rival.held_out, model.held_out)
     verdict = "ranks better" if gain.low > 0 else "ranks worse" if gain.high < 0 else "ranks alike"
     return blocks.card(
         "The challenger",
         splits_chart({each.method.describe(each.cohort): each.held_out for each in (model, rival)}),
         reading=f"{rival.method.title} {verdict}: on the same splits its AUC differs by "
-        f"{signed(gain.value)} (95% interval {text.span(gain.low, gain.high, signed)}).",
+        f"{signed_estimate(gain)}.",
     )
 
 
@@ -121,26 +124,20 @@ def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
         "coefficients", lambda: tables.with_collinearity(fitted, model.cohort), model.method
     )
     terms = rows.iloc[1:]
-    clearest = (terms.coefficient / terms.se.fillna(1)).abs().sort_values(ascending=False).index
-    charted = terms.loc[clearest[:_MOST_CHARTED]].sort_values("odds_ratio", ascending=False)
-    headings = [
-        Heading("term", "Term"),
-        Heading("shown", "Odds ratio", str),
-        Heading("span", "95% interval", str),
+    charted = clearest_first(terms)[:_MOST_CHARTED].sort_values("odds_ratio", ascending=False)
+    table = odds_ratio_table(
+        rows,
         Heading("p", "p", lambda p: text.p_value(p)[1:].lstrip("\u00a0=")),
         Heading("coefficient", "Coefficient", "{:z.4g}".format),
         Heading("se", "Standard error", "{:.3g}".format),
         Heading("vif", "Collinearity (VIF)", lambda vif: text.number(vif, 1)),
-    ]
-    written = rows.assign(
-        shown=list(map(ratio, rows.odds_ratio, rows.se)),
-        span=[text.span(r.low, r.high, partial(ratio, error=r.se)) for r in rows.itertuples()],
+        label="Terms",
     )
-    table = blocks.table(written, headings, label="Terms")
     which = "Every term" if len(charted) == len(terms) else f"The {len(charted)} clearest terms"
     return blocks.card(
         "Odds ratios",
         forest(charted.term.tolist(), {"": charted[["odds_ratio", "low", "high"]]}),
+        *map(blocks.note, collinearity_concern(rows.vif.max())),
         blocks.note(model.ranking.describe()) if isinstance(model.ranking, Recalibrated) else None,
         blocks.folded(f"All {len(rows)} terms, with standard errors and collinearity", table),
         reading=f"{which}, for yes against no or for one unit of a number, such as a year of age.",

@@ -67,6 +67,8 @@ def _answer(model: Assessed) -> Component:
     auc, level = (model.figures().loc[name] for name in ("c_statistic", "observed_to_expected"))
     if auc.note:
         return blocks.answer("This test sample is too small to judge the model by", auc.note)
+    if model.split.scheme == "repeated":
+        auc = model.analysis.held_out.auc  # The figure that every other page gives.
     ranks = "ranks better than chance" if auc.low > 0.5 else "is no better than chance"
     return blocks.answer(
         f"On held-out patients the model {ranks} (AUC {text.number(auc.value)})",
@@ -78,8 +80,8 @@ def _sizes(model: Assessed) -> str:
     if model.split.scheme == "repeated":
         held_out = model.analysis.held_out
         return (
-            "Every patient is scored once, by a fit to the other three quarters. Over "
-            f"{len(held_out.aucs)} such splits the AUC averages {held_out.auc.value:.3f}."
+            "Here each patient is scored once, by a fit to the other three quarters. The heading's "
+            f"AUC, {held_out.auc.value:.3f}, is the average of {len(held_out.aucs)} such splits."
         )
     return " ".join(
         f"{row.sample}: {text.plural(row.n, 'patient')}, {text.plural(row.events, 'event')}, "
@@ -145,7 +147,8 @@ def _reclassification(view: View, model: Assessed) -> Component:
 def _groups(view: View, model: Assessed, overall: float) -> Component | None:
     cohort = model.analysis.cohort
     names = {name: cohort.labels[name] for name in cohort.table.named("attribute", "condition")}
-    wanted = (view.options.get("by"), "age", "sex", *names)
+    usual = sorted((name for name in names if name.casefold() in ("age", "sex")), key=str.casefold)
+    wanted = (view.options.get("by"), *usual, *cohort.conditions, *names)
     if not (column := next((name for name in wanted if name in names), None)):
         return None
     return blocks.card(

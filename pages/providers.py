@@ -3,28 +3,30 @@
 from typing import Any
 
 import pandas as pd
-from dash import ALL, Input, State, ctx
+from dash import ALL, Input, State, ctx, html
 from dash.development.base_component import Component
 
+from impactibility.analytics.models.assessment import TOO_GOOD
 from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW
-from impactibility.analytics.providers.defaults import TOO_GOOD
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER
 from impactibility.analytics.providers.report import Report
-from impactibility.components import blocks, provider_charts, text
-from impactibility.components.blocks import Heading
+from impactibility.components import blocks, controls, provider_charts, text
 from impactibility.components.grid import GridColumn
+from impactibility.components.models import clearest_first, odds_ratio_table
 from impactibility.pages._grids import Rows
 from impactibility.pages._providers import frame, outcome_parts, social_parts
 from impactibility.pages._providers.outcomes import Compared
 from impactibility.pages._site import LOCATION, Page, Site, go
 from impactibility.workspace.accounts import Role
+from impactibility.workspace.datasets import DEMO
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 
 _GRID = "providers"
 _COLUMNS = (
-    GridColumn("provider", "Provider", width=150),
+    GridColumn("provider", "Provider", width=125),
     GridColumn("verdict", "Verdict", width=170),
     GridColumn("n", "Patients", "count", 95),
     GridColumn("observed", "Observed", "count", 100),
@@ -35,12 +37,29 @@ _COLUMNS = (
     GridColumn("low", "95% from", "percent", 85),
     GridColumn("high", "95% to", "percent", 85),
     GridColumn("reliability", "Reliability", "number", 105),
+    GridColumn("funnel", "In the funnel", width=125),
 )
 
 
 def render(view: View) -> list[Any]:
     compared = Compared(view)
+    if compared.provider is None:
+        return _no_provider(compared)
     return frame.page(view, frame.OUTCOMES, compared.settings(), lambda: _results(compared))
+
+
+def _no_provider(compared: Compared) -> list[Any]:
+    view = compared.view
+    who = "Choose it below" if view.exact else "An analyst can choose it"
+    demo = view.link(frame.OUTCOMES, Scenario(dataset=DEMO))
+    return [
+        frame.tabs(view, frame.OUTCOMES),
+        blocks.answer(
+            "Which column names each patient's provider?",
+            f"None is named like a practice or a hospital. {who}, if these data have one.",
+        ),
+        controls.controls(compared.provider_choice(), blocks.link_button("See the demo", demo)),
+    ]
 
 
 def _results(compared: Compared) -> list[Any]:
@@ -49,14 +68,14 @@ def _results(compared: Compared) -> list[Any]:
     outcome = mid_sentence(view.analysis.outcome_name)
     detail = f"The outcome is {outcome}: {text.percent(report.overall)} of all patients."
     return [
-        blocks.answer(findings.of_outcomes(table, report.variation), detail),
+        blocks.answer(findings.of_outcomes(table, report.variation), detail + _marked(table)),
         _leak_warning(compared),
         _figures(compared, table),
         blocks.side_by_side(
             outcome_parts.funnel_card(report, table), outcome_parts.caterpillar_card(report, table)
         ),
         blocks.attempt(lambda: social_parts.card(compared), "Social risk"),
-        blocks.side_by_side(_before_and_after(table), _model(report)),
+        blocks.side_by_side(_before_and_after(table), _model(view, report)),
         frame.table_card(view, _GRID, _rows(view, exact=view.exact), "Every provider"),
         _method(view, report),
     ]
@@ -64,6 +83,13 @@ def _results(compared: Compared) -> list[Any]:
 
 def _rows(view: View, *, exact: bool) -> Rows:
     return Rows(Compared(view).table(exact=exact), _COLUMNS)
+
+
+def _marked(table: pd.DataFrame) -> str:
+    names = {verdict: table.provider[table.verdict == verdict] for verdict in (HIGHER, LOWER)}
+    return "".join(
+        f" {verdict}: {text.listed(own.tolist())}." for verdict, own in names.items() if len(own)
+    )
 
 
 def _leak_warning(compared: Compared) -> Component | None:
@@ -117,35 +143,22 @@ def _before_and_after(table: pd.DataFrame) -> Component:
     )
 
 
-def _model(report: Report) -> Component:
-    checks = []
-    if area := report.c_statistic:
-        checks.append(f"C-statistic {text.number(area.value)} ({text.span(area.low, area.high)})")
-    if report.calibration:
-        checks.append(f"Hosmer-Lemeshow {text.p_value(report.calibration.p)}")
-    terms = report.odds_ratios
+def _model(view: View, report: Report) -> Component:
+    title, terms = "What is adjusted for", clearest_first(report.odds_ratios)
     if terms.empty:
-        return blocks.card(
-            "What is adjusted for", blocks.note("Nothing: only chance is allowed for.")
-        )
-    clearest = terms.assign(
-        margin=pd.concat([terms.low, 1 / terms.high], axis=1).max(axis=1),
-        span=list(map(text.span, terms.low, terms.high)),
-    ).sort_values("margin", ascending=False)
-    headings = [
-        Heading("term", "Case mix"),
-        Heading("odds_ratio", "Odds ratio", text.number),
-        Heading("span", "95% interval", str),
-    ]
-    first, rest = clearest[:8], clearest[8:200]
-    return blocks.card(
-        "What is adjusted for",
-        blocks.table(first, headings, label="Odds ratios"),
-        blocks.folded(f"{len(rest)} more", blocks.table(rest, headings, label="More odds ratios"))
-        if len(rest)
-        else None,
-        reading=f"The clearest risk factors first. {'; '.join(checks)}.",
-    )
+        return blocks.card(title, blocks.note("Nothing: only chance is allowed for."))
+    checks = "The clearest risk factors first."
+    if area := report.c_statistic:
+        checks += f" C-statistic {text.number(area.value)} ({text.span(area.low, area.high)})."
+    if report.calibration:
+        checks += f" Hosmer-Lemeshow {text.p_value(report.calibration.p)}."
+    if not view.exact:
+        # An odds ratio and its interval are enough to estimate the counts behind them.
+        return blocks.card(title, html.P(text.listed(terms.term.tolist(), most=30)), reading=checks)
+    first, rest = terms[:8], terms[8:200]
+    more = blocks.folded(f"{len(rest)} more", odds_ratio_table(rest, label="More odds ratios"))
+    table = odds_ratio_table(first, label="Odds ratios")
+    return blocks.card(title, table, more if len(rest) else None, reading=checks)
 
 
 def _method(view: View, report: Report) -> Component:
@@ -156,9 +169,8 @@ def _method(view: View, report: Report) -> Component:
         "the same patients. Predicted events add the provider's effect, which is pulled towards "
         "typical the fewer patients it has. The standardised rate is predicted ÷ expected × the "
         "overall rate, and the verdict says whether its 95% interval clears the overall rate.",
-        "The funnel asks a different question: whether the raw count is unusual even among "
-        "providers that do differ. A mark is a reason to look, not a finding about care: the model "
-        "cannot allow for what the data do not record.",
+        "A verdict is a reason to look, not a finding about care: the model cannot allow for what "
+        "the data do not record.",
         frame.steps_table(view, report.steps),
         *report.notes,
     )

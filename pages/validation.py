@@ -6,11 +6,12 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.heldout import over_splits
+from impactibility.analytics.models.assessment import leak_concern
 from impactibility.analytics.rankings.published import Published
-from impactibility.analytics.validation import GROUPS, Validation
+from impactibility.analytics.validation import GROUPS, Validation, auc_gain
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
+from impactibility.components.models import signed_estimate
 from impactibility.components.validation import calibration_chart, roc_chart, splits_chart
 from impactibility.pages import _shared
 from impactibility.pages._site import Page
@@ -25,6 +26,7 @@ def render(view: View) -> list[Any]:
         blocks.answer(*findings.trust(view.analysis.held_out)),
         controls.controls(_shared.ranking_choice(view), _shared.comparator_choice(view)),
         _shared.comparator_problem(view),
+        *(blocks.notice(c, "warning") for c in leak_concern(view.analysis.held_out.auc.value)),
         _splits(rankings),
         blocks.attempt(lambda: _one_sample(view, rankings), "On one validation sample"),
         blocks.attempt(lambda: _pairs(view.analysis), "Do pairs improve on single conditions?"),
@@ -41,13 +43,17 @@ def render(view: View) -> list[Any]:
 
 def _splits(rankings: dict[str, Analysis]) -> Component:
     results = {name: each.held_out for name, each in rankings.items()}
-    first = next(iter(results.values()))
+    (_, first), *others = results.items()
     middle = pd.Series(first.aucs).quantile([0.025, 0.975])
+    gaps = "".join(
+        f" Against “{name}” it differs by {signed_estimate(auc_gain(first, other))}."
+        for name, other in others
+    )
     return blocks.card(
         f"Across {len(first.aucs)} random 75/25 splits",
         splits_chart(results),
         reading=f"Each dot is one split: the AUC averages {text.number(first.auc.value)}, and 95% "
-        f"of splits give {text.span(*middle)}.",
+        f"of splits give {text.span(*middle)}.{gaps}",
     )
 
 
@@ -67,7 +73,7 @@ def _discrimination(names: list[str], result: Validation) -> Component:
         {
             "name": names,
             "auc": [text.number(auc.value, 3) for auc in aucs],
-            "interval": [f"{auc.low:.3f} to {auc.high:.3f}" for auc in aucs],
+            "interval": [text.span(auc.low, auc.high, "{:.3f}".format) for auc in aucs],
         }
     )
     reading = f"On {text.plural(result.patients, 'held-out patient')}"
@@ -120,14 +126,13 @@ def _pairs(analysis: Analysis) -> Component:
     if len(analysis.cohort.conditions) < 2:
         raise NotEstimable("Pairs need at least two conditions.")
     single, pairs = (analysis.using(method.changed(max_size=size)).held_out for size in (1, 2))
-    # Every method meets the same splits in the same order, so the differences are paired.
-    gain = over_splits(pairs.aucs - single.aucs[: len(pairs.aucs)])
+    gain = auc_gain(pairs, single)
     verdict = "Yes" if gain.low > 0 else "No, they do worse" if gain.high < 0 else "Not clearly"
     return blocks.card(
         "Do pairs improve on single conditions?",
         splits_chart({"Single conditions": single, "Pairs too": pairs}),
         reading=f"{verdict}: allowing pairs changes the group score's held-out AUC by "
-        f"{gain.value:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}).",
+        f"{signed_estimate(gain)}.",
     )
 
 

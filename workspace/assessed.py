@@ -14,6 +14,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.models import assessment, usefulness
 from impactibility.analytics.models.transfer import Calibration
 from impactibility.analytics.models.trial import Predictions, Split, predict
+from impactibility.analytics.progress import announce
 from impactibility.workspace.analysis import Analysis
 
 T = TypeVar("T")
@@ -103,7 +104,13 @@ class Assessed:
     @property
     def _predictions(self) -> dict[str, Predictions]:
         cohort, method, split = self.analysis.cohort, self.analysis.method, self.split
-        return self.analysis.held("tested", lambda: predict(cohort, method, split), method, split)
+
+        def compute() -> dict[str, Predictions]:
+            # The forecast covers the summaries too, since one is always wanted next.
+            announce("Assessing the model", seconds=cohort.size * 2e-6)
+            return predict(cohort, method, split)
+
+        return self.analysis.held("tested", compute, method, split)
 
     @property
     def _tested(self) -> Predictions:

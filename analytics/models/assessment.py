@@ -24,6 +24,8 @@ from impactibility.analytics.values import Floats, Mask
 
 Measure = Callable[[], float | Estimate | None]
 MOST_SUBGROUPS = 200
+# Real risk models of admission or death seldom pass this AUC, and single risk factors never.
+TOO_GOOD = 0.9
 
 
 def log_likelihood(risks: Floats, events: Mask) -> float:
@@ -80,15 +82,27 @@ def parsimony(ranking: Ranking, cohort: Cohort) -> pd.DataFrame:
 def concerns(figures: pd.DataFrame) -> list[str]:
     """What a reviewer would query in these figures, indexed by measure."""
     auc, events, inflation = figures.value[["c_statistic", "events_per_variable", "largest_vif"]]
-    found = {
-        "An AUC this high is rarely real. Check that no predictor was recorded after the "
-        "outcome.": auc > 0.95,
+    unstable = (
         f"With {events:.1f} events per variable the fit is unstable. Use fewer predictors, or "
-        "select them by BIC or L1.": events < 10,
-        f"Some predictors nearly repeat others (VIF {inflation:.0f}). That leaves the risks "
-        "sound, but their odds ratios cannot be read one at a time.": inflation > 10,
-    }
-    return [concern for concern, applies in found.items() if applies]
+        "select them by BIC or L1."
+    )
+    few_events = [unstable] if events < 10 else []
+    return [*leak_concern(auc), *few_events, *collinearity_concern(inflation)]
+
+
+def leak_concern(auc: float) -> list[str]:
+    concern = (
+        "An AUC this high is rarely real. Check that no predictor was recorded after the outcome."
+    )
+    return [concern] if auc > TOO_GOOD else []
+
+
+def collinearity_concern(inflation: float) -> list[str]:
+    concern = (
+        f"Some predictors nearly repeat others (variance inflation {inflation:.0f}). That leaves "
+        "the risks sound, but their odds ratios cannot be read one at a time."
+    )
+    return [concern] if inflation > 10 else []
 
 
 def by_subgroup(tested: Predictions, column: str) -> pd.DataFrame:

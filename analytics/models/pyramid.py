@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from impactibility.analytics.bits import Bits, count_each
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.table import FunnelStep
@@ -42,24 +45,27 @@ class Pyramid:
 
     def tiers(self) -> pd.DataFrame:
         """Each tier's size and, where outcomes are known, its observed events."""
-        table = pd.DataFrame({"tier": TIERS, "span": TIER_SPANS, "n": self._count(None)})
+        table = pd.DataFrame(
+            {"tier": TIERS, "span": TIER_SPANS, "n": self._count(self.cohort.rows)}
+        )
         if self.cohort.outcome is None:
             return table
-        events = pd.Series(self._count(self.cohort.events))
+        events = pd.Series(self._count(self.cohort.with_event))
         return table.assign(events=events, rate=events / table.n, share=events / events.sum())
 
     def ages(self, column: str) -> pd.DataFrame:
         """Patients in each age band (rows) and tier (columns)."""
         age = self.cohort.column(column).to_numpy(float, na_value=np.nan)
-        band = np.searchsorted(list(AGE_BANDS.values()), age, side="right")
-        names = enumerate([*AGE_BANDS, "Not recorded"])
-        table = self._profile({name: band == number for number, name in names})
+        edges = zip(AGE_BANDS, pairwise([-np.inf, *AGE_BANDS.values()]), strict=True)
+        bands = {name: (age >= low) & (age < high) for name, (low, high) in edges}
+        bands["Not recorded"] = np.isnan(age)
+        table = self._profile({name: self.cohort.pack(held) for name, held in bands.items()})
         return table[table.sum(axis=1) > 0]
 
     def conditions(self, columns: Sequence[str]) -> pd.DataFrame:
         """Patients with each condition (rows) in each tier (columns)."""
-        labels = self.cohort.labels
-        return self._profile({labels[name]: self.cohort.column(name) for name in columns})
+        labels, where = self.cohort.labels, self.cohort.where
+        return self._profile({labels[name]: where(Clause(column=name)) for name in columns})
 
     def campaign(self, campaign: Campaign) -> tuple[list[FunnelStep], Counts]:
         """The count at each step, and the row numbers of those left, highest risk first."""
@@ -72,9 +78,13 @@ class Pyramid:
             funnel.append(FunnelStep(label=label, remaining=int(kept.sum())))
         return funnel, self.order[kept[self.order]]
 
-    def _count(self, weights: np.ndarray | None) -> Counts:
-        return np.bincount(self.tier, weights, len(TIERS)).astype(int)
+    @cached_property
+    def _members(self) -> Bits:
+        return np.array([self.cohort.pack(self.tier == number) for number in range(len(TIERS))])
 
-    def _profile(self, held: dict[str, np.ndarray]) -> pd.DataFrame:
-        counts = [self._count(np.asarray(mask)) for mask in held.values()]
+    def _count(self, chosen: Bits) -> Counts:
+        return count_each(self._members & chosen)
+
+    def _profile(self, held: dict[str, Bits]) -> pd.DataFrame:
+        counts = list(map(self._count, held.values()))
         return pd.DataFrame(counts, index=list(held), columns=list(TIERS))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.intervals import Z95
 from impactibility.analytics.models.design import centred_blocks
 from impactibility.analytics.progress import announce
 from impactibility.analytics.threads import one_thread
@@ -122,6 +123,19 @@ def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) 
     uncentre[0, 1:] = -likelihood.centre
     covariance = uncentre @ invert(point.curvature) @ uncentre.T
     return Regression(uncentre @ point.at, covariance, float(point.height), moving)
+
+
+def odds_ratios(weights: Floats, errors: Floats) -> dict[str, Floats]:
+    """A table's columns for log-odds and their standard errors, with Wald's interval and test."""
+    with np.errstate(over="ignore"):
+        return {
+            "coefficient": weights,
+            "se": errors,
+            "odds_ratio": np.exp(weights),
+            "low": np.exp(weights - Z95 * errors),
+            "high": np.exp(weights + Z95 * errors),
+            "p": 2 * ndtr(-np.abs(weights / errors)),
+        }
 
 
 def _announce(matrix: Floats, label: str, *, passes: int) -> None:

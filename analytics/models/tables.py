@@ -4,14 +4,15 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.intervals import Z95
+from impactibility.analytics.models.assessment import collinearity_concern
 from impactibility.analytics.models.base import RiskModel
 from impactibility.analytics.models.design import variance_inflation
+from impactibility.analytics.models.regression import odds_ratios
 from impactibility.analytics.models.trial import random_parts
+from impactibility.analytics.notes import noted
 from impactibility.analytics.progress import track
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
@@ -30,28 +31,19 @@ def summary_table(model: RiskModel, method: Method, cohort: Cohort) -> pd.DataFr
         table = with_collinearity(model, cohort).merge(selected, how="left")
     else:
         table = with_collinearity(model, cohort)
-    table.attrs["notes"] = [*model.design.notes, *model.cautions(cohort)]
-    return table
+    concerns = collinearity_concern(table.vif.max()) if "vif" in table else []
+    return noted(table, *model.design.notes, *model.cautions(cohort), *concerns)
 
 
 def coefficient_table(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
     """The intercept and each term, with Wald intervals where the weights were fitted here."""
     weights = np.array(model.coefficients)
     errors = np.array(model.standard_errors or np.full(len(weights), np.nan))
-    with np.errstate(over="ignore"):
-        ratio, low, high = (np.exp(weights + side * Z95 * errors) for side in (0, -1, 1))
-    return pd.DataFrame(
-        {
-            "term": ["Intercept", *model.design.names(cohort.labels)],
-            "column": ["", *(predictor.column for predictor, _ in model.design.terms)],
-            "coefficient": weights,
-            "se": errors,
-            "odds_ratio": ratio if model.standard_errors else np.exp(weights),
-            "low": low,
-            "high": high,
-            "p": 2 * ndtr(-np.abs(weights / errors)),
-        }
-    )
+    terms = {
+        "term": ["Intercept", *model.design.names(cohort.labels)],
+        "column": ["", *(predictor.column for predictor, _ in model.design.terms)],
+    }
+    return pd.DataFrame(terms | odds_ratios(weights, errors))
 
 
 def with_collinearity(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:

@@ -30,13 +30,17 @@ class Term(Value):
 
 class Predictor(Value):
     """A number or yes/no, with `typical` standing in where it is missing, or a category, whose
-    `levels` begin with the reference. Numbers above `cap` count as `cap`."""
+    `levels` begin with the reference. Numbers above `cap` count as `cap`.
+
+    `met_unknown` says that the fit saw missing values, even if their term was then left out.
+    """
 
     column: str
     terms: tuple[Term, ...] = (Term(),)
     typical: float = 0
     levels: tuple[str, ...] = ()
     cap: float | None = None
+    met_unknown: bool = False
 
     @classmethod
     def learn(cls, cohort: Cohort, column: str) -> "Predictor":
@@ -60,8 +64,9 @@ class Predictor(Value):
 
     def allowing_for(self, values: pd.Series) -> "Predictor":
         """With a term for unknown values, if there are any."""
-        unknown = self._convert(values)[1].any()
-        return self.changed(terms=(*self.terms, Term(unknown=True))) if unknown else self
+        if not self._convert(values)[1].any():
+            return self
+        return self.changed(terms=(*self.terms, Term(unknown=True)), met_unknown=True)
 
     def supplied(self, cohort: Cohort) -> bool:
         """Whether anyone in the cohort's table has a value that can be used."""
@@ -86,7 +91,7 @@ class Predictor(Value):
     def guessed(self, cohort: Cohort) -> Mask:
         """Patients whose value is missing or new, where the fit met no such patient."""
         unknown = self._read(cohort)[1]
-        return np.zeros_like(unknown) if self._expects_unknown else unknown
+        return np.zeros_like(unknown) if self.met_unknown else unknown
 
     def describe(self, term: Term, label: str) -> str:
         if term.unknown:
@@ -120,13 +125,9 @@ class Predictor(Value):
             return np.array([*(level in term.levels for level in self.levels), False])[known]
         return known if term.power == 1 else np.maximum(known, 0.0) ** term.power
 
-    @property
-    def _expects_unknown(self) -> bool:
-        return any(term.unknown for term in self.terms)
-
     def _read(self, cohort: Cohort) -> tuple[np.ndarray, Mask]:
         known, unknown = self._convert(cohort.column(self.column))
-        if unknown.all() and not self._expects_unknown and not self.supplied(cohort):
+        if unknown.all() and not self.met_unknown and not self.supplied(cohort):
             wanted = f"any of {', '.join(self.levels[:5])}" if self.levels else "a value"
             raise InputError(
                 f"The model needs column '{self.column}', but no patient has {wanted} there. "

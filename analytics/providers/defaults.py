@@ -7,9 +7,8 @@ import numpy as np
 
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.discrimination import Placements
+from impactibility.analytics.models.assessment import TOO_GOOD
 
-# Real risk models of admission or death seldom pass this, and single risk factors never.
-TOO_GOOD = 0.9
 _SAMPLE = 20_000
 _FEWEST_EVENTS = 30
 _PROVIDER = re.compile(

@@ -4,8 +4,9 @@ import pandas as pd
 
 from impactibility.analytics.providers import effectiveness, efficiency
 from impactibility.analytics.providers.cases import FAILS, MEETS, TOO_FEW, Level
+from impactibility.analytics.providers.funnel import Funnel
 from impactibility.analytics.providers.mixed import Variation
-from impactibility.analytics.providers.outcomes import HIGHER, LOWER
+from impactibility.analytics.providers.outcomes import HIGHER, LOWER, WITHIN
 
 NO_VARIATION = "There is no detectable variation between providers"
 
@@ -46,6 +47,28 @@ def of_outcomes(table: pd.DataFrame, found: Variation) -> str:
         f"{higher or 'None'} of {judged:,} providers {'has' if higher == 1 else 'have'} a higher "
         f"rate than their case mix predicts, and {lower or 'none'} a lower one"
     )
+
+
+def of_funnel(judged: pd.DataFrame, funnel: Funnel) -> str:
+    """Why a provider with a verdict can still be inside the limits."""
+    drawn = judged.dropna(subset="funnel")
+    inside = drawn["funnel"] == WITHIN
+    outside = int((~inside).sum())
+    said = [
+        f"{outside or 'None'} of {len(drawn):,} {'are' if outside > 1 else 'is'} outside the "
+        "dashed limits; up to 1 in 20 would be by chance."
+    ]
+    if funnel.spread:
+        said.append(
+            f"Providers scatter {funnel.dispersion:.1f} times as much as chance explains, so the "
+            "limits are widened."
+        )
+    if (inside & drawn["verdict"].isin([HIGHER, LOWER])).any():
+        said.append(
+            "A triangle inside them differs from a typical provider, but by no more than providers "
+            "commonly do."
+        )
+    return " ".join(said)
 
 
 def of_effectiveness(table: pd.DataFrame, level: Level) -> str:

@@ -10,6 +10,7 @@ from scipy.special import expit, stdtrit
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.design import encode
+from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.cases import TOO_FEW, number_providers
 from impactibility.analytics.providers.funnel import Funnel, funnel
 from impactibility.analytics.providers.linear import fit_linear
@@ -21,7 +22,8 @@ from impactibility.analytics.values import Floats, Value
 HIGHER, EXPECTED, LOWER = "Higher than expected", "As expected", "Lower than expected"
 # The fewest on which CMS reports a hospital.
 MIN_CASES = 25
-_POSITIONS = ["Below 99.8%", "Below 95%", "Within limits", "Above 95%", "Above 99.8%"]
+WITHIN = "Within limits"
+_POSITIONS = ["Below 99.8%", "Below 95%", WITHIN, "Above 95%", "Above 99.8%"]
 
 
 class Comparison(Value):
@@ -57,6 +59,7 @@ class Outcomes:
 def compare(cohort: Cohort, comparison: Comparison) -> Outcomes:
     """Fit the hierarchical model: logistic for a yes/no outcome, and linear for a number."""
     provider, outcome, adjust = _columns(cohort, comparison)
+    announce("Comparing providers", seconds=cohort.size * (10 + len(adjust)) * 6e-8)
     cohort, steps = _recorded(cohort, {"Provider recorded": provider, "Outcome recorded": outcome})
     codes, names = number_providers(cohort.column(provider))
     design, matrix = encode(cohort, adjust)

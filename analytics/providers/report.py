@@ -10,7 +10,8 @@ from scipy.special import expit
 from impactibility.analytics.calibration import HosmerLemeshow, hosmer_lemeshow
 from impactibility.analytics.discrimination import Placements
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.intervals import Z95, Estimate
+from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.models.regression import odds_ratios
 from impactibility.analytics.providers.funnel import Funnel
 from impactibility.analytics.providers.mixed import Variation
 from impactibility.analytics.providers.outcomes import Outcomes
@@ -41,6 +42,7 @@ class Report:
             c_statistic = Placements.of(fit.baseline, outcomes.values).auc
             risks = expit(fit.baseline + fit.effects[fit.rows.provider])
             calibration = hosmer_lemeshow(risks, outcomes.values)
+        slopes = odds_ratios(fit.weights[1:], np.sqrt(fit.covariance.diagonal()[1:]))
         return cls(
             table=outcomes.table,
             overall=outcomes.overall,
@@ -48,15 +50,7 @@ class Report:
             funnel=outcomes.funnel,
             c_statistic=c_statistic,
             calibration=calibration,
-            odds_ratios=_odds_ratios(outcomes),
+            odds_ratios=pd.DataFrame({"term": outcomes.terms} | slopes),
             steps=outcomes.steps,
             notes=outcomes.notes,
         )
-
-
-def _odds_ratios(outcomes: Outcomes) -> pd.DataFrame:
-    slopes = outcomes.fit.weights[1:]
-    margins = Z95 * np.sqrt(outcomes.fit.covariance.diagonal()[1:])
-    ratios = {"odds_ratio": slopes, "low": slopes - margins, "high": slopes + margins}
-    with np.errstate(over="ignore"):
-        return pd.DataFrame({"term": outcomes.terms} | {k: np.exp(v) for k, v in ratios.items()})

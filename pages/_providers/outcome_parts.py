@@ -3,26 +3,23 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW
 from impactibility.analytics.providers.report import Report
 from impactibility.components import blocks, charts, provider_charts, text
 
 
 def funnel_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component:
-    title = "Who is unusual (funnel plot)"
+    title = "Is anyone an outlier? (funnel plot)"
     if report.funnel is None:
         return blocks.card(title, blocks.note("No provider has enough patients to be drawn."))
-    widened = (
-        f"Providers scatter {text.number(report.funnel.dispersion, 1)} times as much as chance "
-        "explains, so the limits are widened."
-        if report.funnel.spread
-        else "The limits need no widening for overdispersion."
-    )
     judged = table[table.verdict != TOO_FEW]
+    hidden = text.plural(count := judged.ratio.isna().sum(), "provider")
     return blocks.card(
         title,
         provider_charts.funnel_plot(judged, report.funnel, name="funnel", marked=marked),
-        reading=f"About 1 in 20 falls outside the dashed limits by chance. {widened}",
+        blocks.note(f"Not drawn, to protect small counts: {hidden}.") if count else None,
+        reading=findings.of_funnel(judged, report.funnel),
     )
 
 

@@ -101,11 +101,16 @@ class Compared:
         table = stratified_table(self.strata)
         return table if exact else protect_strata(table, self.report.table)
 
+    def provider_choice(self) -> Component:
+        return self._column_choice("Provider", "?by", self.provider)
+
+    def _column_choice(self, label: str, setting: str, chosen: str | None) -> Component:
+        names = {name: self.cohort.labels[name] for name in self.cohort.table.named("attribute")}
+        columns = {None: "Choose…"} | names
+        return controls.choice(label, setting, chosen, columns, disabled=not self.view.exact)
+
     def settings(self) -> list[Component]:
         labels, locked = self.cohort.labels, not self.view.exact
-        columns = {None: "Choose…"} | {
-            name: labels[name] for name in self.cohort.table.named("attribute")
-        }
         offered = (*self.cohort.table.named("condition", "attribute", "score"), *self.case_mix)
         mix = {n: labels.get(n, n) for n in offered if n not in (self.provider, self.social)}
         outcomes = {name: labels[name] for name in self.cohort.table.named("outcome")}
@@ -116,9 +121,9 @@ class Compared:
         ticks = controls.several("Case mix", "?adjust", self.case_mix, mix, disabled=locked)
         return [
             controls.controls(
-                controls.choice("Provider", "?by", self.provider, columns, disabled=locked),
+                self.provider_choice(),
                 outcome if len(outcomes) > 1 else None,
-                controls.choice("Social risk", "?social", self.social, columns, disabled=locked),
+                self._column_choice("Social risk", "?social", self.social),
                 controls.choice(
                     "What to do with it", "?social_use", self.options.social_use, _USES
                 ),

@@ -6,7 +6,7 @@ from io import StringIO
 import pandas as pd
 import pytest
 
-from impactibility import provider_api
+import impactibility
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.providers.change import Scoring
 from impactibility.analytics.providers.effectiveness import effectiveness
@@ -58,7 +58,7 @@ def test_providers_prints_lme4s_effects(model, outcome, tolerance):
 
 
 def test_the_stroke_trial_as_published_with_unknown_outcomes_counted_out():
-    table = provider_api.providers(
+    table = impactibility.providers(
         shared("data/ist/IST.csv.gz"), provider="hospnum", outcome="FDEAD", adjust=["AGE", "RCONSC"]
     )
     known = pd.read_csv(shared("data/ist/IST.csv.gz"), usecols=["FDEAD"], encoding="latin1").FDEAD
@@ -72,7 +72,7 @@ def test_the_stroke_trial_as_published_with_unknown_outcomes_counted_out():
 def test_provider_codes_stay_text_and_names_are_matched_loosely(tmp_path):
     rows = [f"{n};{['7', '007', '10'][n % 3]};{n % 5},5" for n in range(30)]
     (tmp_path / "a.csv").write_text("\n".join(["Patient ID;Practice Code;Cost", *rows]))
-    table = provider_api.providers(tmp_path / "a.csv", provider="practice_code", outcome="cost")
+    table = impactibility.providers(tmp_path / "a.csv", provider="practice_code", outcome="cost")
     assert table.provider.tolist() == ["007", "7", "10"]
     assert table.unadjusted.tolist() == [2.5] * 3
     assert "no detectable variation between providers" in " ".join(table.attrs["notes"])
@@ -106,13 +106,13 @@ def test_effectiveness_and_efficiency_print_what_analytics_computes(network, fol
 def test_ones_own_instrument_and_the_episodes_behind_a_result(folder, tmp_path):
     (tmp_path / "own.yaml").write_text("title: Own\nadult: {highest: 45, cutoff: 30, deviation: 5}")
     scores = folder / "questionnaires.csv"
-    episodes = provider_api.effectiveness(scores, instrument=tmp_path / "own.yaml", episodes=True)
+    episodes = impactibility.effectiveness(scores, instrument=tmp_path / "own.yaml", episodes=True)
     assert episodes.baseline.min() == 31
     assert episodes.effect.to_numpy() == pytest.approx(
         (episodes.improvement - episodes.predicted) / 5
     )
     with pytest.raises(InputError, match="The instruments are global-distress"):
-        provider_api.effectiveness(scores, instrument="phq9x")
+        impactibility.effectiveness(scores, instrument="phq9x")
 
 
 def test_files_as_people_save_them_give_the_same_result(network, folder, tmp_path):
@@ -130,8 +130,8 @@ def test_files_as_people_save_them_give_the_same_result(network, folder, tmp_pat
     spans = network.eligibility.astype(str).fillna("9999-12-31")
     spans.columns = ["MEMBER_ID", "Effective Date", "Term Date"]
     same(
-        provider_api.efficiency(tmp_path / "claims.csv", spans),
-        provider_api.efficiency(folder / "visits.csv", folder / "eligibility.csv"),
+        impactibility.efficiency(tmp_path / "claims.csv", spans),
+        impactibility.efficiency(folder / "visits.csv", folder / "eligibility.csv"),
     )
 
 
@@ -174,7 +174,7 @@ def test_a_slip_among_numbers_is_refused_and_not_adjusted_for_as_categories():
     slipped = [*map(str, range(59)), "about 50"]
     patients = pd.DataFrame({"site": list("AB") * 30, "died": [0, 0, 1] * 20, "weight": slipped})
     with pytest.raises(InputError, match="'about 50' in data row 60"):
-        provider_api.providers(patients, provider="site", outcome="died", adjust=["weight"])
+        impactibility.providers(patients, provider="site", outcome="died", adjust=["weight"])
     scores = pd.DataFrame(VISIT | {"score": 9, "Work Impairment": slipped})
     with pytest.raises(InputError, match="'about 50' in data row 60"):
         read_provider_file(scores, "questionnaires")
@@ -183,7 +183,7 @@ def test_a_slip_among_numbers_is_refused_and_not_adjusted_for_as_categories():
 def test_an_outcome_of_zeros_and_ones_is_yes_no_however_written_and_follow_up_is_named():
     patients = pd.DataFrame({"site": list("AB") * 30, "y": ["0e0", "0e0", "1e0"] * 20})
     patients["cost_next_year"] = [n % 7 for n in range(60)]
-    table = provider_api.providers(
+    table = impactibility.providers(
         patients, provider="site", outcome="y", adjust=["cost_next_year"]
     )
     assert table.funnel.tolist() == ["Within limits"] * 2

@@ -1,0 +1,9 @@
+"""What the user should know about a result travels with it, and commands print it."""
+
+import pandas as pd
+
+
+def noted(table: pd.DataFrame, *notes: str) -> pd.DataFrame:
+    """The table, with each of `notes` added once to its `attrs["notes"]`."""
+    table.attrs["notes"] = list(dict.fromkeys([*table.attrs.get("notes", ()), *notes]))
+    return table
