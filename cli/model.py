@@ -64,8 +64,10 @@ def fit(
     output: FormatOption = Format.table,
 ) -> None:
     """Print a regression's odds ratios, or each predictor's importance to boosted trees."""
+    from impactibility.analytics.models.assessment import leak_concern
     from impactibility.analytics.models.base import RiskModel
     from impactibility.analytics.models.tables import summary_table
+    from impactibility.analytics.notes import noted
     from impactibility.analytics.rankings.carried import Recalibrated, original
     from impactibility.workspace.model_file import ModelFile
 
@@ -77,7 +79,7 @@ def fit(
     table = summary_table(fitted, model.method, model.cohort)
     if save:
         ModelFile.of(model.ranking, model.cohort).write(save)
-    print_table(table, output)
+    print_table(noted(table, *leak_concern(model.observed.auc)), output)
 
 
 def assess(

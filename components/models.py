@@ -14,6 +14,7 @@ from impactibility.components.blocks import Heading
 # From low risk to high, told apart by lightness as well as hue.
 RISK_COLOURS = (theme.FAINT, "#44aa99", theme.ACCENT, theme.CONTRAST)
 _TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100)
+_FINE_TICKS = (0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 4)
 
 
 def clearest_first(terms: pd.DataFrame) -> pd.DataFrame:
@@ -58,8 +59,9 @@ def forest(names: Sequence[str], series: Mapping[str, pd.DataFrame]) -> Componen
         traces.append(dots | {"name": charts.plain(name)})
         extent += [*centre * 0.9, *centre * 1.1, *low.clip(centre / 4), *high.clip(max=centre * 4)]
     ends = np.log10([np.nanmin(extent), np.nanmax(extent)]) + np.array([-0.03, 0.03])
-    scale = {"type": "log", "tickvals": _TICKS, "range": ends.tolist(), "hoverformat": ".3f"}
-    scale["ticktext"] = [f"{tick:g}" for tick in _TICKS]
+    ticks = _FINE_TICKS if np.ptp(ends) < 0.8 else _TICKS
+    scale = {"type": "log", "tickvals": ticks, "range": ends.tolist(), "hoverformat": ".3f"}
+    scale["ticktext"] = [f"{tick:g}" for tick in ticks]
     return charts.graph(
         traces,
         description="Odds ratios with 95% intervals. The table gives the same figures.",

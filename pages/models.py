@@ -49,8 +49,8 @@ def render(view: View) -> list[Any]:
         tabs,
         answer,
         controls.controls(choice, _models.use_button(view, model), save),
-        *found,
         _predictors_choice(view),
+        *found,
         blocks.folded(
             "Method",
             "The figures describe a fit to the whole cohort; the AUC and the comparison come from "
@@ -164,14 +164,16 @@ def _stability(model: Analysis, fitted: RiskModel) -> Component:
 def _predictors_choice(view: View) -> Component:
     cohort = view.analysis.cohort
     names = dict.fromkeys([*cohort.table.named("condition", "attribute"), *cohort.predictors])
+    offered = {name: cohort.labels[name] for name in names if not name.endswith(DRIVERS)}
     ticks = controls.several(
         "Columns that regression and boosting may use",
         "selection.predictors",
         cohort.predictors,
-        {name: cohort.labels[name] for name in names if not name.endswith(DRIVERS)},
+        offered,
         hint="Use only what is known before the outcome period starts.",
     )
-    return blocks.folded("Choose the predictors", ticks)
+    used = f"{len(cohort.predictors)} of {len(offered)} columns in use"
+    return blocks.folded(f"Choose the predictors ({used})", ticks)
 
 
 def register(site: Site) -> None:

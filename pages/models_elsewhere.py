@@ -42,11 +42,9 @@ def render(view: View) -> list[Any]:
     try:
         answer, *findings = _findings(_elsewhere(view))
     except InputError as error:
-        return [
-            tabs,
-            blocks.answer("The model cannot be checked on those data", str(error)),
-            choices,
-        ]
+        need = "They need the same outcome and predictors as the data that the model is fitted on."
+        heading = blocks.answer("The model cannot be checked on those data", need)
+        return [tabs, heading, choices, blocks.notice(str(error), "warning")]
     method = blocks.folded(
         "Method",
         "The model is fitted once and applied unchanged. Recalibration then shifts its log-odds "

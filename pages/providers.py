@@ -82,7 +82,8 @@ def _results(compared: Compared) -> list[Any]:
 
 
 def _rows(view: View, *, exact: bool) -> Rows:
-    return Rows(Compared(view).table(exact=exact), _COLUMNS)
+    table = Compared(view).table(exact=exact)
+    return Rows(table, [column for column in _COLUMNS if column.name in table])
 
 
 def _marked(table: pd.DataFrame) -> str:
@@ -151,7 +152,7 @@ def _model(view: View, report: Report) -> Component:
     if area := report.c_statistic:
         checks += f" C-statistic {text.number(area.value)} ({text.span(area.low, area.high)})."
     if report.calibration:
-        checks += f" Hosmer-Lemeshow {text.p_value(report.calibration.p)}."
+        checks += f" Hosmer-Lemeshow, allowing for size, {text.p_value(report.calibration.p)}."
     if not view.exact:
         # An odds ratio and its interval are enough to estimate the counts behind them.
         return blocks.card(title, html.P(text.listed(terms.term.tolist(), most=30)), reading=checks)

@@ -3,10 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ValidationError
-
 from impactibility.analytics.cohort import Cohort, Selection, build_cohort
-from impactibility.analytics.errors import InputError, explain
 from impactibility.analytics.rankings import AnyRanking
 from impactibility.analytics.rankings.base import Ranking
 from impactibility.analytics.values import Value
@@ -36,12 +33,7 @@ class ModelFile(Value):
     def read(cls, path: Path) -> Self:
         with path.open("rb") as file:
             stored = file.read(_LARGEST_BYTES)
-        try:
-            return cls.model_validate_json(stored)
-        except ValidationError as error:
-            raise InputError(
-                f"'{path.name}' is not a model saved by `model fit --save`. {explain(error)}"
-            ) from None
+        return cls.load(stored, f"'{path.name}' is not a model saved by `model fit --save`, or")
 
     def write(self, path: Path) -> None:
         write_value(path, self)

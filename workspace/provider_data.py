@@ -75,7 +75,7 @@ class ProviderData:
     def about(self) -> About:
         if self.dataset.id == DEMO:
             return About(instrument=provider_demo.INSTRUMENT)
-        return About.model_validate_json(self._path(_ABOUT).read_bytes())
+        return About.load(self._path(_ABOUT).read_bytes(), "This dataset")
 
     def keep_instrument(self, instrument: Instrument) -> None:
         if self.dataset.id == DEMO:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from impactibility.analytics.calibration import HosmerLemeshow, hosmer_lemeshow
+from impactibility.analytics.calibration import HosmerLemeshow
 from impactibility.analytics.discrimination import Placements
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.models.agreement import hosmer_lemeshow_for_size
 from impactibility.analytics.models.regression import odds_ratios
 from impactibility.analytics.providers.funnel import Funnel
 from impactibility.analytics.providers.mixed import Variation
@@ -41,7 +42,7 @@ class Report:
         with suppress(NotEstimable):
             c_statistic = Placements.of(fit.baseline, outcomes.values).auc
             risks = expit(fit.baseline + fit.effects[fit.rows.provider])
-            calibration = hosmer_lemeshow(risks, outcomes.values)
+            calibration = hosmer_lemeshow_for_size(risks, outcomes.values)
         slopes = odds_ratios(fit.weights[1:], np.sqrt(fit.covariance.diagonal()[1:]))
         return cls(
             table=outcomes.table,

@@ -11,7 +11,7 @@ from impactibility.records.simulate import simulate
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.studies import records_folder
 
-from driving import choose, downloaded, follow, settle, type_in
+from driving import choose, downloaded, follow, type_in
 from support import cohort_of
 from uploading import send
 
@@ -99,6 +99,19 @@ def test_too_few_events_leaves_a_reason_and_the_controls(server, page):
         server.open(page, f"{path}?dataset={dataset.id}")
         expect(page.locator("main")).to_contain_text("Too few events")
         expect(page.get_by_label("Model").first).to_be_visible()
+
+
+def test_a_predictor_that_nearly_tells_the_outcome_is_queried_on_every_page(server, page):
+    rng = np.random.default_rng(0)
+    outcome = rng.random(600) < 0.3
+    table = cohort_of({"outcome": outcome, "a": outcome ^ (rng.random(600) < 0.03)}).table
+    dataset = server.workspace.datasets.add_table("Leaky", table)
+    server.sign_in(page)
+    for path in ("/validation", "/models", "/models/assess"):
+        server.open(page, f"{path}?dataset={dataset.id}")
+        expect(page.locator("main")).to_contain_text("An AUC this high is rarely real")
+    server.open(page, f"/providers?dataset={dataset.id}")
+    expect(page.locator("h1")).to_have_text("Which column names each patient's provider?")
 
 
 def test_a_viewer_is_kept_from_these_exact_counts(server, page):

@@ -134,6 +134,10 @@ def test_outcomes_on_an_upload_of_the_stroke_trial(server, open_tab):
     ]
     assert count(page, *VERDICTS) == len(wanted) > 450
 
+    expect(page.get_by_role("region", name="Odds ratios")).to_contain_text("RCONSC")
+    server.open(viewer, f"/providers?dataset={dataset}")
+    expect(viewer.locator("main")).to_contain_text("Not drawn, to protect small counts")
+    expect(viewer.get_by_role("region", name="Odds ratios")).to_have_count(0)
     viewer.goto(page.url)
     expect(viewer.locator(".problem")).to_contain_text("Only an analyst")
     server.open(viewer, f"/providers?dataset={dataset}&min_cases=1")

@@ -117,6 +117,14 @@ def test_a_missing_value_is_its_own_group_and_never_zero():
     np.testing.assert_allclose(risks[:100], frame.outcome[:100].mean())
 
 
+def test_gaps_that_the_fit_met_raise_no_caution_when_their_term_repeats_another():
+    frame = patients()
+    frame.loc[~frame.copd.astype(bool), "age"] = np.nan
+    model = Logistic().fit(cohort(frame[["copd", "age", "outcome"]]))
+    assert "Age: missing is left out" in model.design.notes[0]
+    assert model.cautions(cohort(frame)) == []
+
+
 @pytest.mark.parametrize("method", [Logistic(), Boosted()])
 def test_new_categories_and_gaps_are_scored_as_typical_and_said(method):
     frame = patients(ward=["East", "East", "West"] * 200)

@@ -53,6 +53,16 @@ def test_adjustment_clears_a_frail_list_and_finds_a_poor_result_behind_a_fit_one
     assert 0.7 < report.c_statistic.value < 0.8
 
 
+def test_the_funnel_says_why_marked_providers_lie_inside_widened_limits():
+    result = compare(cohort_of(practices(np.linspace(-1, 1, 20))), ADJUSTED)
+    assert {HIGHER, LOWER} < set(result.table.verdict)
+    said = findings.of_funnel(result.table, result.funnel)
+    assert said.startswith("None of 20 is outside")
+    assert "limits are widened" in said and "differs from a typical provider" in said
+    unmarked = result.table.assign(verdict=EXPECTED)
+    assert "typical provider" not in findings.of_funnel(unmarked, result.funnel)
+
+
 def test_the_figures_follow_their_definitions():
     patients = practices(np.linspace(-1, 1, 8), sizes=100)
     result = compare(cohort_of(patients), ADJUSTED)
