@@ -1,4 +1,4 @@
-"""What reports keep: the organisation's slide template, and each dataset's own account of its model."""
+"""What reports keep: the slide template, and each dataset's account of its model."""
 
 from pathlib import Path
 from typing import Annotated, Literal

@@ -22,7 +22,11 @@ def ways_on(view: View) -> list[Any]:
     ways = []
     if view.exact:
         ways += [
-            blocks.link_button("Apply a policy to them", view.link("/refresh"), primary=True),
+            blocks.link_button(
+                "Apply a policy to them",
+                view.link("/refresh", extract=view.dataset.id),
+                primary=True,
+            ),
             blocks.link_button("Choose an outcome or period", view.link("/cohort")),
         ]
     datasets = view.workspace.datasets

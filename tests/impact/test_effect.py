@@ -90,9 +90,7 @@ def test_measured_effects_replace_the_assumed():
         as_assumptions(trial(a=(0, 50, 0, 50)), Assumptions())
 
 
-@pytest.mark.parametrize(
-    ("hits", "words"), [(100, "reduced"), (190, "No effect"), (300, "increased")]
-)
+@pytest.mark.parametrize(("hits", "words"), [(100, "reduced"), (190, "No effect"), (300, "raised")])
 def test_the_conclusion_follows_the_interval(hits, words):
     assert words in conclusion(trial(a=(hits, 1000, 200, 1000)))
 

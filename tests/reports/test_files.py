@@ -8,20 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pptx import Presentation
-from reporting import (
-    analysis_of,
-    charts,
-    embedded,
-    files_of,
-    patients,
-    pdf_pages,
-    sheet_table,
-    sheets,
-    slide_lines,
-    slides,
-    veneto,
-    words,
-)
 
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.components import findings
@@ -39,6 +25,20 @@ from impactibility.workspace.presenting import ModelTexts
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.workspace import Workspace
 
+from reporting import (
+    analysis_of,
+    charts,
+    embedded,
+    files_of,
+    patients,
+    pdf_pages,
+    sheet_table,
+    sheets,
+    slide_lines,
+    slides,
+    veneto,
+    words,
+)
 from support import shared
 
 COSTS = {"currency": "£", "cost_per_enrollee": 500, "cost_per_admission": 9000, "uptake": 0.5}
@@ -142,8 +142,8 @@ def test_each_alternative_is_what_that_scenario_would_show(analysis, files):
         ("Same places: Logistic regression", analysis.comparator),
     ):
         assert options["Events reached"][option] == pytest.approx(other.expected.sensitivity)
-        net = impact.business_case(other).net_saving.value
-        assert options["Net saving"][option] == pytest.approx(net)
+        case = impact.business_case(other)
+        assert options["Net saving"][option] == case.rounded(case.net_saving.value)
     avoided = 342 * 185 / 1225 * 0.5 * 0.2
     assert options["Admissions avoided"]["Same places: lottery"] == pytest.approx(avoided)
 
