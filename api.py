@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pydantic import ValidationError
 
-from impactibility.analytics.cohort import Cohort, Selection, build_cohort
+from impactibility.analytics.cohort import Selection, build_cohort
 from impactibility.analytics.enrolment import enrolment_list, queue
 from impactibility.analytics.errors import InputError, explain
+from impactibility.analytics.notes import noted
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.table import PatientTable
 from impactibility.analytics.validation import compare_scores
@@ -71,7 +72,7 @@ def rules(
     """The priority table: each subgroup's observed risk, and the result of enrolling down to it."""
     limits = {"max_size": max_size, "min_share": min_share, "min_confidence": min_confidence}
     analysis = analyse(source, outcome=outcome, method={"kind": "published", **limits}, **options)
-    return _noted(analysis.priority_table.drop(columns="name"), analysis.cohort)
+    return noted(analysis.priority_table.drop(columns="name"), *analysis.cohort.notes)
 
 
 def validate(
@@ -84,7 +85,7 @@ def validate(
     cohort = build_cohort(table, Selection(outcome=outcome))
     blanks = [(name, int(cohort.column(name).isna().sum())) for name in scores]
     notes = [f"Ranked last for having no '{name}': {n:,}." for name, n in blanks if n]
-    return _noted(compare_scores(cohort, list(scores)), cohort, *notes)
+    return noted(compare_scores(cohort, list(scores)), *cohort.notes, *notes)
 
 
 def select(
@@ -109,14 +110,8 @@ def select(
     rows = queue(patients, fitted.ranking, analysis.scenario.tie_break)[:places]
     enrolled = enrolment_list(patients, fitted.ranking, rows, subgroups=fitted.subgroups_if_any)
     notes = [*patients.table.notes, *fitted.ranking.cautions(patients)]
-    return _noted(enrolled, analysis.cohort, *notes)
+    return noted(enrolled, *analysis.cohort.notes, *notes)
 
 
 def _table(source: Source, **reading: Any) -> PatientTable:
     return source if isinstance(source, PatientTable) else load_patients(source, **reading)
-
-
-def _noted(result: pd.DataFrame, cohort: Cohort, *notes: str) -> pd.DataFrame:
-    """What the user should know travels in `attrs["notes"]`; commands print it."""
-    result.attrs["notes"] = list(dict.fromkeys([*cohort.notes, *notes]))
-    return result

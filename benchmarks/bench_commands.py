@@ -18,7 +18,7 @@ COMMANDS = (
     "validate --scores risk_score,age",
     *(f"{SELECT} {method}" for method in ("published", "optimised", "logistic", "boosted")),
     "effect --treated condition_00",
-    "providers --provider deprivation --adjust age",
+    "providers --provider practice --adjust age",
 )
 
 

@@ -91,6 +91,7 @@ def population(patients: int, conditions: int, *, seed: int = 0) -> PatientTable
     age = np.clip(76 + 3 * frailty + rng.normal(0, 7, patients), 65, 104).astype(int)
     prior = rng.poisson(np.exp(0.5 * frailty - 1))
     logit += 0.02 * (age - 76) + 0.25 * prior
+    practices = [f"Practice {number}" for number in range(int(np.clip(patients // 100, 5, 500)))]
     frame = pd.DataFrame(
         {
             "patient_id": "P" + pd.Series(np.arange(10**8, 10**8 + patients)).astype("str"),
@@ -98,6 +99,7 @@ def population(patients: int, conditions: int, *, seed: int = 0) -> PatientTable
             "age": age,
             "prior_admissions": prior,
             "deprivation": pd.Categorical.from_codes(rng.integers(5, size=patients), list("ABCDE")),
+            "practice": pd.Categorical.from_codes(np.arange(patients) % len(practices), practices),
             "risk_score": expit(logit + rng.normal(0, 0.4, patients)),
             "admitted": pd.array(rng.random(patients) < expit(logit), dtype="boolean"),
         }

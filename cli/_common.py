@@ -85,4 +85,8 @@ def print_table(table: "pd.DataFrame", output: Format) -> None:
     elif table.empty:
         print(" ".join(table.columns))
     else:
-        print(table.to_string(index=False, na_rep="", float_format="{:.4g}".format))
+        print(table.to_string(index=False, na_rep="", float_format=_figure))
+
+
+def _figure(value: float) -> str:
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"

@@ -1,3 +1,0 @@
-from impactibility.workspace.provider_tables import effectiveness, efficiency, providers
-
-__all__ = ["effectiveness", "efficiency", "providers"]
