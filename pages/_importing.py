@@ -1,7 +1,7 @@
 """What every kind of import shares: the drop zone, the upload, and the bar that confirms it.
 
-A kind of import is a module `pages/_upload_<name>.py` with `KIND`, and `register(site)` if it has
-callbacks of its own.
+A kind of import is a module or package `pages/_upload_<name>` with `KIND`, and `register(site)` if
+it has callbacks of its own.
 """
 
 from collections.abc import Callable, Sequence
@@ -30,7 +30,8 @@ IMPORT_PATH = "/data/import"
 
 @dataclass(frozen=True)
 class UploadKind:
-    """Of the kinds that `claim` the files, the lowest `order` is shown first.
+    """Of the kinds that `claim` the files, the lowest `order` is shown first. One that is only
+    `offered` for them comes after those, for the user to switch to.
 
     `render` reviews the upload, keeps the user's answers in the URL, and ends with `confirm_bar`.
     `create` then makes a dataset of the given name. `home` is the page that opens a dataset of
@@ -43,6 +44,7 @@ class UploadKind:
     claims: Callable[[Sequence[Path]], bool]
     render: Callable[[View, Upload], list[Any]]
     create: Callable[[View, Upload, Datasets, str], Dataset] | None = None
+    offered: Callable[[Sequence[Path]], bool] = lambda _files: False
     dataset_kind: str = ""
     home: str = "/"
     details: Callable[[View, Dataset], Any] | None = None

@@ -3,22 +3,28 @@
 from typing import Any
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from impactibility.analytics import disclosure, profile
-from impactibility.analytics.cohort import attrition, chosen_outcome
+from impactibility.analytics.cohort import Cohort, attrition, chosen_outcome
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.names import mid_sentence
 from impactibility.components import blocks, charts, controls, text, theme
 from impactibility.components.blocks import Heading
-from impactibility.pages import _criteria, _study_panel
+from impactibility.pages._cohort import criteria, study_panel
 from impactibility.pages._site import Page, Site
-from impactibility.pages._study_panel import study_panel
+from impactibility.records.extracts.opening import stored_report
 from impactibility.records.results import StudyTable
 from impactibility.workspace.accounts import Role
+from impactibility.workspace.studies import records_folder
 from impactibility.workspace.view import View
 
-_MOST_BARS = 30
+_MOST_BARS, _FEWEST_EVENTS = 30, 20
+_TOO_FEW = (
+    f"With under {_FEWEST_EVENTS} events, any ranking is mostly chance. Widen the criteria, or "
+    "choose a commoner outcome."
+)
 
 
 def render(view: View) -> list[Any]:
@@ -28,17 +34,28 @@ def render(view: View) -> list[Any]:
         table = analysis.table
     except InputError as error:
         heading = blocks.answer("This study cannot be built", "Change it below, or choose another.")
-        return [heading, blocks.notice(str(error), "warning"), study_panel(view, None)]
+        return [
+            heading,
+            blocks.notice(str(error), "warning"),
+            study_panel.panel(view, None, editing=True),
+        ]
     notes = table.notes if view.exact else ()
+    cohort = _cohort_if_any(view)
+    too_few = view.exact and bool(cohort and cohort.outcome and cohort.event_count < _FEWEST_EVENTS)
     return [
         blocks.attempt(lambda: _answer(view)),
-        study_panel(view, table) if isinstance(table, StudyTable) else None,
+        blocks.notice(
+            [html.P(line, className="mb-0") for line in (_TOO_FEW, *_source_notes(view))], "warning"
+        )
+        if too_few
+        else None,
+        study_panel.panel(view, table, editing=too_few) if isinstance(table, StudyTable) else None,
         blocks.side_by_side(
             blocks.attempt(lambda: _funnel(view), "How the cohort was reached"),
-            blocks.card("Who is included", *_criteria.editor(view), _outcome_choice(view)),
+            blocks.card("Who is included", *criteria.editor(view), _outcome_choice(view)),
             wide_first=True,
         ),
-        _profile_if_any(view),
+        _profile(view, cohort) if cohort else None,
         blocks.folded(f"Notes on these data ({len(notes)})", *notes) if notes else None,
         blocks.attempt(lambda: _conditions_choice(view)),
     ]
@@ -107,11 +124,20 @@ def _conditions_choice(view: View) -> Component:
     return blocks.folded("Choose the conditions", ticks)
 
 
-def _profile_if_any(view: View) -> Component | None:
+def _cohort_if_any(view: View) -> Cohort | None:
     try:
-        cohort = view.analysis.cohort
+        return view.analysis.cohort
     except InputError:
         return None
+
+
+def _source_notes(view: View) -> tuple[str, ...]:
+    """What the import said of the records, which may be why so few patients qualify."""
+    report = stored_report(records_folder(view.workspace.datasets.folder(view.dataset.id)))
+    return report.notes[:3] if report else ()
+
+
+def _profile(view: View, cohort: Cohort) -> Component:
     conditions, categories, numbers = view.analysis.cached(
         "profile",
         lambda: (
@@ -168,8 +194,8 @@ def _attributes(view: View, categories: pd.DataFrame, numbers: pd.DataFrame) -> 
 
 
 def register(site: Site) -> None:
-    _criteria.register(site)
-    _study_panel.register(site)
+    criteria.register(site)
+    study_panel.register(site)
 
 
 PAGE = Page("/cohort", "Cohort", "Set up", Role.VIEWER, render, order=20)

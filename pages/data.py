@@ -48,10 +48,7 @@ def _answer(current: Dataset | None) -> Component:
 
 def _what_fits() -> list[Any]:
     kinds = reversed(_importing.upload_kinds())
-    lines = [
-        html.Span([html.B(f"{k.title}. "), k.description[:1].upper() + k.description[1:]])
-        for k in kinds
-    ]
+    lines = [html.Span([html.B(f"{kind.title}. "), kind.description]) for kind in kinds]
     formats = (
         "CSV, TSV, Excel, Parquet, SAS, SPSS or Stata; plain, gzipped text or in a zip; "
         f"up to {limits.size(limits.FILE_BYTES)} a file."

@@ -53,13 +53,13 @@ def _review(view: View, upload: Upload) -> list[Any]:
             failure = blocks.notice(f"Nothing was imported. {error}", "error")
     links = {title: view.link(IMPORT_PATH, upload=upload.id, kind=title) for title in kinds}
     heading, *rest = kind.render(view, upload)
-    return [heading, blocks.tabs(links, kind.title) if len(kinds) > 1 else None, failure, *rest]
+    return [blocks.tabs(links, kind.title) if len(kinds) > 1 else None, heading, failure, *rest]
 
 
 def _claimants(upload: Upload) -> dict[str, UploadKind]:
     files = upload.files
     if kinds := {k.title: k for k in _importing.upload_kinds() if files and k.claims(files)}:
-        return kinds
+        return kinds | {k.title: k for k in _importing.upload_kinds() if k.offered(files)}
     raise InputError(
         f"The upload holds {text.plural(len(files), 'file')}, and no kind of data that can be "
         "imported. Upload a patient table on its own."

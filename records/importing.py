@@ -11,8 +11,10 @@ from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.table import Column, FunnelStep, PatientTable
 from impactibility.analytics.values import Counts
+from impactibility.analytics.wording import listed
 from impactibility.records import cells, damage, repeats, roles
 from impactibility.records.cells.codings import ONE_TWO
+from impactibility.records.cells.words import without_decimal_zero
 from impactibility.records.headers import match_name
 from impactibility.records.mapping import Mapping
 from impactibility.records.raw import RawTable
@@ -63,12 +65,7 @@ def patient_ids(raw: RawTable, mapping: Mapping) -> pd.Series:
     ids = cells.text(raw.column(mapping.id.name)).rename(mapping.id.name)
     if not ids.count():
         raise InputError(f"Column '{ids.name}' is empty, so it cannot be the patient id.")
-    # pandas writes the id 7 as 7.0 in a column with gaps.
-    return ids.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True) if _ends_in_point(ids) else ids
-
-
-def _ends_in_point(ids: pd.Series) -> bool:
-    return int(ids.str.endswith(".0").sum()) == ids.count()
+    return without_decimal_zero(ids, only_if_all=True)
 
 
 def _one_row_each(
@@ -114,16 +111,13 @@ def _notes_on_readings(mapping: Mapping, gaps: dict[str, int]) -> Iterator[str]:
     if mapping.id is None:
         yield NUMBERED_BY_ROW
     if one_two := [r.name for r in flags if r.coding and r.coding.agrees_with(ONE_TWO)]:
-        yield f"1 is read as yes and 2 as no in {in_words(one_two)}."
+        yield f"1 is read as yes and 2 as no in {listed(one_two, most=12)}."
     if lenient := [reading.name for reading in used if not reading.strict]:
-        yield f"Cells that could not be read are taken as missing in {in_words(lenient)}."
+        yield f"Cells that could not be read are taken as missing in {listed(lenient, most=12)}."
     if unknown := [f"{name} ({count:,})" for name, count in gaps.items() if count]:
-        yield f"An empty or unknown cell counts as not having the condition: {in_words(unknown)}."
+        yield f"An empty or unknown cell counts as not having the condition: {listed(unknown)}."
     later = [r.name for r in used if r.role == "follow_up"]
     later += [r.name for r in flags if r.role == "attribute" and roles.is_death(r.name)]
     if later:
-        yield f"Not used to predict, as each looks like an outcome or follow-up: {in_words(later)}."
-
-
-def in_words(names: Sequence[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+        names = listed(later, most=12)
+        yield f"Not used to predict, as each looks like an outcome or follow-up: {names}."

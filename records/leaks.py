@@ -13,6 +13,7 @@ from impactibility.records.raw import RawTable
 
 # With fewer events than this, a column can follow the outcome by chance.
 _EVENTS = 30
+_SAMPLE = 100_000
 
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
@@ -30,13 +31,19 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
             return True
         written = raw.column(reading.name)
         if reading.role == "condition":
-            held = _true(cells.yes_no(written, reading.coding, strict=False))
-            return any(_is_copy(held, *outcome) for outcome in outcomes)
-        values = cells.numbers(written, decimal=".", strict=False)
-        recorded, above_zero = _true(values.notna()), _true(values > 0)
+            flags = cells.yes_no(written, reading.coding, strict=False)
+            held = _true(flags)
+            # A column that is only ever ticked is recorded for some patients by its nature.
+            answers = _true(flags.notna()) if flags.hasnans and not flags.all() else None
+            return any(
+                _is_copy(held, *outcome) or (answers is not None and _one_sided(answers, *outcome))
+                for outcome in outcomes
+            )
+        values = cells.numbers(written, decimal=".", strict=False).to_numpy()
         return any(
-            _only_with_event(recorded, *outcome)
-            or (roles.is_use(reading.name) and _counts_event(above_zero, *outcome))
+            _one_sided(~np.isnan(values), *outcome)
+            or _separates(values, *outcome)
+            or (roles.is_use(reading.name) and _counts_event(values > 0, *outcome))
             for outcome in outcomes
         )
 
@@ -59,10 +66,20 @@ def _counts_event(above_zero: Mask, event: Mask, no_event: Mask) -> bool:
     return with_event == 1 and without < 0.5
 
 
-def _only_with_event(recorded: Mask, event: Mask, no_event: Mask) -> bool:
-    """Such as length of stay: it has a value only where the event happened."""
-    with_event, without = _shares(recorded, event, no_event)
-    return int(np.count_nonzero(recorded)) >= _EVENTS and with_event > 0.2 and without < 0.002
+def _one_sided(recorded: Mask, event: Mask, no_event: Mask) -> bool:
+    """It has a value only given the event, as a length of stay has, or only for survivors."""
+    rarely, often = sorted(_shares(recorded, event, no_event))
+    return int(np.count_nonzero(recorded)) >= _EVENTS and often > 0.2 and rarely < 0.002
+
+
+def _separates(values: np.ndarray, event: Mask, no_event: Mask) -> bool:
+    """Such as days survived: one cut puts 19 in 20 of each side right, as no history can."""
+    sides = [values[:_SAMPLE][side[:_SAMPLE]] for side in (event, no_event)]
+    sides = [side[~np.isnan(side)] for side in sides]
+    if min(map(len, sides)) < _EVENTS:
+        return False
+    (low, high), (other_low, other_high) = (np.quantile(side, [0.05, 0.95]) for side in sides)
+    return bool(high < other_low or other_high < low)
 
 
 def _shares(held: Mask, event: Mask, no_event: Mask) -> tuple[float, ...]:

@@ -10,7 +10,7 @@ from impactibility.analytics.table import PatientTable, Role
 from impactibility.analytics.values import Value
 from impactibility.records import cells
 from impactibility.records.cells import Coding
-from impactibility.records.cells.codings import ONE_TWO, levels, listed
+from impactibility.records.cells.codings import ONE_TWO, levels, quoted
 from impactibility.records.cells.figures import DecimalMark, require_clear_mark
 from impactibility.records.headers import find_name
 
@@ -89,7 +89,7 @@ class Reading(Value):
                 if self.role == "outcome"
                 else "Recode it as 0 and 1, or say which values mean yes on the Data page"
             )
-            raise InputError(f"Column '{self.name}' is not yes/no: it has {listed(found)}. {mend}.")
+            raise InputError(f"Column '{self.name}' is not yes/no: it has {quoted(found)}. {mend}.")
         return cells.yes_no(values, self.coding, strict=self.strict)
 
 

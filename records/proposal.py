@@ -15,6 +15,7 @@ from impactibility.records.raw import RawTable
 
 T = TypeVar("T")
 _OUTCOME_LEVELS = 6
+_ROWS_TO_JUDGE = 50
 
 
 def propose(raw: RawTable, previous: Mapping | None = None) -> Mapping:
@@ -34,7 +35,7 @@ def _fresh(raw: RawTable) -> Mapping:
         kind = "yes_no" if _is_flag(name, coding) else _kind(name, raw)
         reading = Reading(name=name, role="ignore", kind=kind, coding=coding, label=raw.label(name))
         reading = reading.changed(decimal=decimal, day_first=day_first)
-        readings.append(reading.with_role(_role(name, kind, raw)))
+        readings.append(reading.with_role(_role(reading, raw)))
     mapping = Mapping(columns=tuple(readings))
     if not any(reading.role == "outcome" for reading in readings):
         mapping = mapping.with_each(_as_outcome)
@@ -83,7 +84,8 @@ def _readable(read: Callable[[pd.Series], pd.Series], *columns: pd.Series) -> bo
         return False
 
 
-def _role(name: str, kind: Kind, raw: RawTable) -> Use:
+def _role(reading: Reading, raw: RawTable) -> Use:
+    name, kind = reading.name, reading.kind
     if roles.is_row_number(name):
         return "ignore"
     if kind != "yes_no" and roles.is_personal(name):
@@ -91,7 +93,8 @@ def _role(name: str, kind: Kind, raw: RawTable) -> Use:
     if kind == "yes_no":
         if roles.is_event(name) or roles.is_later(name):
             return "outcome" if roles.is_event(name) else "follow_up"
-        return "attribute" if roles.is_not_clinical(name) else "condition"
+        describes = roles.is_not_clinical(name) or _everyone_has(reading, raw)
+        return "attribute" if describes else "condition"
     if kind == "number" and roles.is_score(name):
         return "score"
     later = roles.is_later(name) or roles.is_death(name)
@@ -106,9 +109,16 @@ def _role(name: str, kind: Kind, raw: RawTable) -> Use:
         # Nobody has died or opted out yet, but next month's file must be read for those who have.
         return "attribute" if roles.is_not_clinical(name) else "ignore"
     # Text that differs from row to row identifies a person, and describes no group.
-    if words.count() >= 50 and distinct > 0.95 * words.count():
+    if words.count() >= _ROWS_TO_JUDGE and distinct > 0.95 * words.count():
         return "detail"
     return "follow_up" if later else "attribute"
+
+
+def _everyone_has(reading: Reading, raw: RawTable) -> bool:
+    """Such as heart failure in a heart-failure cohort: it defines the cohort, and no subgroup."""
+    values = raw.column(reading.name)
+    parts = (cells.yes_no(part, reading.coding, strict=False) for part in (values[:20], values))
+    return raw.rows >= _ROWS_TO_JUDGE and all(part.fillna(False).all() for part in parts)
 
 
 def _as_outcome(reading: Reading) -> Reading:

@@ -24,8 +24,8 @@ _QUANTITY = (
     r"amount|distance|visits|referrals?|size|score|per|pct|percent|prior"
 )
 _CODE = (
-    r"id|code|cd|key|nbr|type|group|category|practice|provider|clinician|doctor|gp|hospital|hospnum|"
-    r"site|ward|region|district|area|county|country|cntrynum|state|zip|zipcode|lsoa|ccg|"
+    r"id|[a-z]*code|cd|key|nbr|type|group|category|practice|provider|clinician|doctor|gp|hospital|"
+    r"hospnum|site|ward|region|district|area|county|country|cntrynum|state|zip|lsoa|ccg|"
     r"pcn|ethnicity|ethnos|race|sex|gender|status|source|arm|cluster|centre|center|clinic|drg|acg"
 )
 

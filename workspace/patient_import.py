@@ -1,6 +1,7 @@
 """An uploaded patient table while the user reviews it, and the mapping that is saved with it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from pydantic import TypeAdapter
 
 from impactibility.analytics import progress
 from impactibility.analytics.values import Value
+from impactibility.analytics.wording import listed
 from impactibility.records import cells
 from impactibility.records.cells.figures import DecimalMark
 from impactibility.records.cells.words import shortened
+from impactibility.records.extracts.recognition import is_table, lone_table
 from impactibility.records.findings import Finding, examine
 from impactibility.records.headers import name_key
 from impactibility.records.importing import apply_mapping
@@ -22,12 +25,7 @@ from impactibility.records.mapping import Mapping
 from impactibility.records.proposal import propose
 from impactibility.records.raw import RawTable, read_raw
 from impactibility.records.readers.columns import as_series
-from impactibility.workspace.datasets import (
-    TABLE_FILE,
-    Dataset,
-    Datasets,
-    save_table,
-)
+from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, save_table
 from impactibility.workspace.files import replacing, write_value
 from impactibility.workspace.uploads import Upload
 
@@ -63,7 +61,14 @@ class PatientImport:
     def overview(self) -> Overview:
         with suppress(FileNotFoundError):
             return Overview.model_validate_json(self._kept("overview.json").read_bytes())
-        raw = read_raw(self._upload.files[0])
+        files = self._upload.files
+        table = lone_table(files)
+        assert table is not None
+        raw = read_raw(table)
+        if others := [file.name for file in files if file != table and is_table(file)]:
+            raw = replace(
+                raw, notes=(*raw.notes, f"Left out, with no patient id: {listed(others)}.")
+            )
         overview = self._overview_of(raw)
         with replacing(self._kept("raw.arrow")) as draft:
             feather.write_feather(pa.table(raw.columns), draft, compression="uncompressed")
@@ -121,7 +126,7 @@ class PatientImport:
 
 def stored_mapping(datasets: Datasets, dataset: Dataset) -> Mapping | None:
     file = datasets.folder(dataset.id) / MAPPING_FILE
-    return Mapping.model_validate_json(file.read_bytes()) if file.exists() else None
+    return Mapping.load(file.read_bytes(), "The saved mapping") if file.exists() else None
 
 
 def _first_cells(values: pd.Series) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
+from impactibility.analytics.wording import listed
 from impactibility.records.cells.words import Distinct, shortened
 
 # Answers that are neither yes nor no, in a column that otherwise holds only those.
@@ -52,8 +53,8 @@ _THIRD_ANSWERS = ((ZERO_ONE, "-1|-?9+"), (ONE_TWO, "-1|-?9+"), (WORDS, "[a-z]"))
 
 
 def spelling(word: str) -> str:
-    """One spelling for 'Yes' and 'YES', and one for 1, 1.0 and 1,00."""
-    return re.sub(r"^(-?[0-9]+)[.,]0+(e\+?0+)?$", r"\1", word.lower())
+    """One spelling for 'Yes' and 'YES', and one for 1, 1.0, 1,00 and 1e+00."""
+    return re.sub(r"^(-?[0-9]+)([.,]0+)?(e[-+]?0+)?$", r"\1", word.lower())
 
 
 def levels(values: pd.Series) -> set[str]:
@@ -112,12 +113,11 @@ def coding_for(values: pd.Series, yes: Sequence[str], usual: Coding | None = Non
     for given, word in zip(yes, chosen, strict=True):
         if word not in found:
             raise InputError(
-                f"Column '{values.name}' never has the value '{given}'. It has {listed(found)}."
+                f"Column '{values.name}' never has the value '{given}'. It has {quoted(found)}."
             )
     unknown = tuple(w for w in (usual.unknown if usual else UNKNOWN_WORDS) if w not in chosen)
     return Coding(yes=chosen, no=tuple(sorted(found - {*chosen, *unknown})), unknown=unknown)
 
 
-def listed(words: set[str]) -> str:
-    shown = ", ".join(f"'{shortened(word)}'" for word in sorted(words)[:8]) or "no values"
-    return shown + (f" and {len(words) - 8:,} more" if len(words) > 8 else "")
+def quoted(words: set[str]) -> str:
+    return listed([f"'{shortened(word)}'" for word in sorted(words)], most=8) or "no values"

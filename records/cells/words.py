@@ -37,15 +37,21 @@ def text(values: pd.Series) -> pd.Series:
     return words.mask(missing) if missing.any() else words
 
 
+def without_decimal_zero(words: pd.Series, *, only_if_all: bool = False) -> pd.Series:
+    """pandas saves 7 as 7.0 in a column with gaps. Among codes, 428.0 may be meant as written."""
+    ending = int(words.str.endswith(".0").sum())
+    if not ending or (only_if_all and ending < words.count()):
+        return words
+    return words.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
+
+
 def categories(values: pd.Series) -> pd.Series:
     """Text as a `category` in natural order. Accents typed in two ways make one category."""
     found = Distinct.of(values)
     words = found.words
     if not words.dropna().str.isascii().all():
         words = words.str.normalize("NFC").str.replace("\xa0", " ")
-    # pandas writes the code 2 as 2.0 in a column with gaps.
-    if words.dropna().str.fullmatch(r"\d+\.0").all():
-        words = words.str.removesuffix(".0")
+    words = without_decimal_zero(words, only_if_all=True)
     levels = words.dropna().drop_duplicates().sort_values()
     if levels.str.fullmatch("[0-9]+").all():
         levels = levels.sort_values(key=lambda digits: digits.str.len(), kind="stable")

@@ -7,9 +7,9 @@ import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
-from impactibility.records.cells.words import Distinct
+from impactibility.records.cells.words import Distinct, without_decimal_zero
 from impactibility.records.codes import system_name
-from impactibility.records.extracts.fields import Batch, Reading, without_decimal_zero
+from impactibility.records.extracts.fields import Batch, Parsed
 from impactibility.records.extracts.formats import Cell, Feed, ImportOptions
 from impactibility.records.headers import name_key
 from impactibility.records.layout import REFERRALS, REQUIRED, SETTINGS, TABLES
@@ -55,7 +55,7 @@ def mapped_rows(batch: Batch, feed: Feed, options: ImportOptions) -> Iterator[Ma
         key = pd.DataFrame(
             {name: batch.read(Cell(column=(name,)), "text").values for name in present}
         )
-        common["identity"] = Reading(pd.util.hash_pandas_object(key, index=False), key.iloc[:0, 0])
+        common["identity"] = Parsed(pd.util.hash_pandas_object(key, index=False), key.iloc[:0, 0])
     for extra, filled in _expansions(batch, feed):
         readings = common | extra
         mapped = _checked(feed.table, readings, kept if filled is None else kept & filled)
@@ -64,7 +64,7 @@ def mapped_rows(batch: Batch, feed: Feed, options: ImportOptions) -> Iterator[Ma
         yield mapped
 
 
-def _expansions(batch: Batch, feed: Feed) -> Iterator[tuple[dict[str, Reading], Mask | None]]:
+def _expansions(batch: Batch, feed: Feed) -> Iterator[tuple[dict[str, Parsed], Mask | None]]:
     """The columns that differ between the rows made from one source row, and where they apply."""
     for column, position in feed.positions(batch.header).items():
         code = batch.read(Cell(column=(column,)), "text")
@@ -79,18 +79,18 @@ def _expansions(batch: Batch, feed: Feed) -> Iterator[tuple[dict[str, Reading], 
         yield {}, None
 
 
-def _tidied(name: str, reading: Reading) -> Reading:
+def _tidied(name: str, reading: Parsed) -> Parsed:
     if name in ("patient_id", "admission_id", "practice", "provider", "deprivation", "sex"):
-        return Reading(without_decimal_zero(reading.values), reading.unread)
+        return Parsed(without_decimal_zero(reading.values), reading.unread)
     if name not in _SPELLINGS:
         return reading
     found = Distinct.of(reading.values)
     known = found.words.map(name_key, na_action="ignore").map(_SPELLINGS[name]).astype("str")
     values = found.spread(known.array)
-    return Reading(values, reading.values[values.isna()].dropna())
+    return Parsed(values, reading.values[values.isna()].dropna())
 
 
-def _checked(table: str, readings: dict[str, Reading], chosen: Mask) -> Mapped:
+def _checked(table: str, readings: dict[str, Parsed], chosen: Mask) -> Mapped:
     rows = pd.DataFrame({name: reading.values for name, reading in readings.items()})[chosen]
     faults = []
 

@@ -13,16 +13,16 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
 from impactibility.records import cells
 from impactibility.records.cells.codings import WORDS
-from impactibility.records.cells.words import Distinct
+from impactibility.records.cells.words import Distinct, without_decimal_zero
 from impactibility.records.extracts.formats import FILE_YEAR, Cell, find_header
 from impactibility.records.layout import Type
-from impactibility.records.readers.base import as_series
+from impactibility.records.readers.columns import as_series
 
 Lookups = Mapping[str, pd.Series]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Parsed:
     """`unread` holds the text of each cell that had something in it which could not be read."""
 
     values: pd.Series
@@ -56,13 +56,13 @@ class Batch:
             chosen &= self.read(Cell(column=(name,), values=translation), "text").values.notna()
         return np.asarray(chosen)
 
-    def read(self, cell: Cell, kind: Type) -> Reading:
+    def read(self, cell: Cell, kind: Type) -> Parsed:
         found = [self._typed(self._translated(raw, cell), kind) for raw in self._sources(cell)]
         if cell.year:
             found.append(self._from_parts(cell))
         if cell.minus_years and found:
             years = self.read(cell.minus_years, "number").values
-            found = [Reading(_years_before(f.values, years), f.unread) for f in found]
+            found = [Parsed(_years_before(f.values, years), f.unread) for f in found]
         if cell.constant is not None:
             found.append(self._constant(cell.constant, kind))
         if cell.otherwise:
@@ -102,9 +102,9 @@ class Batch:
             meaning[fits], settled = translation or None, settled | fits
         return found.spread(meaning.array)
 
-    def _typed(self, raw: pd.Series, kind: Type) -> Reading:
+    def _typed(self, raw: pd.Series, kind: Type) -> Parsed:
         if kind == "text":
-            return Reading(cells.text(raw), _NOTHING)
+            return Parsed(cells.text(raw), _NOTHING)
         if kind == "date":
             values = self.read_dates(raw)
         elif kind == "number":
@@ -113,47 +113,38 @@ class Batch:
             # Never a coding guessed from one batch: 2 means "no" in some files, "yes" in others.
             values = cells.yes_no(raw, WORDS, strict=False)
         if raw.dtype.kind != "O" or not (lost := values.isna() & raw.notna()).any():
-            return Reading(values, _NOTHING)
+            return Parsed(values, _NOTHING)
         unread = cells.text(raw[lost]).dropna()
-        return Reading(
+        return Parsed(
             values,
             unread[~cells.blank_dates(unread)] if kind == "date" else unread,
         )
 
-    def _constant(self, word: str | None, kind: Type) -> Reading:
+    def _constant(self, word: str | None, kind: Type) -> Parsed:
         one = self._typed(pd.Series([word], dtype="str"), kind).values
-        return Reading(pd.Series(one.array.take(np.zeros(len(self.rows), dtype=int))), _NOTHING)
+        return Parsed(pd.Series(one.array.take(np.zeros(len(self.rows), dtype=int))), _NOTHING)
 
-    def _from_parts(self, cell: Cell) -> Reading:
+    def _from_parts(self, cell: Cell) -> Parsed:
         parts = {"year": cell.year, "month": cell.month, "day": cell.day}
         numbers = {name: self.read(part or Cell(), "number") for name, part in parts.items()}
         frame = pd.DataFrame({name: part.values for name, part in numbers.items()})
         frame = frame.fillna({"month": 1, "day": 1}).where(frame["year"].between(1802, 2999))
         days = pd.to_datetime(frame.clip(0, 9999), errors="coerce").astype("datetime64[s]")
-        return Reading(days, numbers["year"].unread)
-
-
-def without_decimal_zero(words: pd.Series) -> pd.Series:
-    """pandas saves 7 as 7.0 in a column with gaps."""
-    return words.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True) if _has_dot(words) else words
+        return Parsed(days, numbers["year"].unread)
 
 
 _NOTHING = pd.Series([], dtype="str")
 _YEAR = r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])"
 
 
-def _has_dot(words: pd.Series) -> bool:
-    return bool(words.str.endswith(".0").any())
-
-
-def _first_filled(found: list[Reading]) -> Reading:
+def _first_filled(found: list[Parsed]) -> Parsed:
     """A cell that cannot be read is a fault, even where a later column could stand in for it."""
     values, unread = found[0].values, found[0].unread
     for other in found[1:]:
         needed = other.unread[values.isna().to_numpy()[other.unread.index.to_numpy(int)]]
         unread = unread.combine_first(needed) if len(needed) else unread
         values = values.fillna(other.values)
-    return Reading(values, unread)
+    return Parsed(values, unread)
 
 
 def _years_before(days: pd.Series, years: pd.Series) -> pd.Series:

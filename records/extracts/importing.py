@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.wording import listed
 from impactibility.records.archives import unpack
 from impactibility.records.engines import DuckDB, duckdb_engine
 from impactibility.records.extracts.formats import ImportOptions
@@ -66,11 +67,12 @@ def _require_people(files: Sequence[SourceFile], source: Path) -> None:
         raise InputError(f"'{source.name}' holds no tables. Give CSV, Excel or Parquet files.")
     if not any("people" in file.tables for file in files):
         unknown = [file.name for file in files if not file.mappings]
-        listed = f" No mapping fits {', '.join(unknown[:8])}." if unknown else ""
+        unfit = f" No mapping fits {listed(unknown)}." if unknown else ""
         raise InputError(
             f"No file in '{source.name}' lists people, with a patient id and a date of birth."
-            f"{listed} Name the columns as the plain layout does (patient_id, birth_date), or map "
-            "them on the Data page or in a mapping file (--mapping)."
+            f"{unfit} Name the columns as the plain layout does (patient_id, birth_date), or map "
+            "them on the Data page or in a mapping file (--mapping). A table that already has "
+            "each patient's conditions and outcome needs no study: give it to 'rules' or 'select'."
         )
 
 

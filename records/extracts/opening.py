@@ -33,7 +33,7 @@ def with_records(
 
 def stored_report(folder: Path) -> Report | None:
     file = folder / REPORT
-    return Report.model_validate_json(file.read_bytes()) if file.is_file() else None
+    return Report.load(file.read_bytes(), "The quality report") if file.is_file() else None
 
 
 def _is_plain(source: Path) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from impactibility.analytics import progress
 from impactibility.analytics.values import Value
+from impactibility.analytics.wording import listed
 from impactibility.records.codes import shipped_lists, well_formed
 from impactibility.records.documents import Version
 from impactibility.records.engines import Engine
@@ -66,7 +67,7 @@ class Report(Value):
     def warnings(self) -> tuple[str, ...]:
         """What could bias a cohort, in words that give no count of patients."""
         faulty = [file.name for file in self.files if file.faulty]
-        rejects = f"Some rows could not be used in full, in {_listed(faulty)}." if faulty else None
+        rejects = f"Some rows could not be used in full, in {listed(faulty)}." if faulty else None
         return (*self.notes, *filter(None, [rejects]), *self.quiet_months)
 
 
@@ -93,10 +94,10 @@ def assess(engine: Engine, folder: Path) -> Report:
         activity=_as_dict(by_table),
         practices=_as_dict(by_practice.loc[shown].sort_index()),
         quiet_months=tuple(
-            _in_words(quiet_tables(by_table), "Far fewer {} than usual are dated in {}.")
+            _sentences(quiet_tables(by_table), "Far fewer {} than usual are dated in {}.")
         ),
         quiet_practices=tuple(
-            _in_words(dips.loc[shown], "{} has far less activity than usual in {}.")
+            _sentences(dips.loc[shown], "{} has far less activity than usual in {}.")
         ),
     )
 
@@ -176,11 +177,7 @@ def _as_dict(series: pd.DataFrame) -> dict[str, tuple[int, ...]]:
     return {str(name): tuple(counts.tolist()) for name, counts in series.iterrows()}
 
 
-def _in_words(dips: pd.DataFrame, sentence: str) -> Iterator[str]:
+def _sentences(dips: pd.DataFrame, sentence: str) -> Iterator[str]:
     for name, months in dips.iterrows():
         if months.any():
-            yield sentence.format(name, _listed([f"{m:%B %Y}" for m in dips.columns[months]]))
-
-
-def _listed(words: list[str]) -> str:
-    return ", ".join(words[:4]) + (f" and {len(words) - 4} more" if len(words) > 4 else "")
+            yield sentence.format(name, listed([f"{m:%B %Y}" for m in dips.columns[months]]))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
-from impactibility.records import limits
+from impactibility.records import limits, roles
 from impactibility.records.extracts.formats import Feed, RecordFormat, shipped_formats
 from impactibility.records.files import SUFFIXES, TableFile, open_table
 
@@ -35,6 +35,18 @@ def is_table(path: Path, *, whole_path: bool = False) -> bool:
     clutter = any(part.startswith((".", "_", "~$")) for part in parts)
     prose = path.name.lower().startswith(("readme", "license", "licence", "sha256sums"))
     return path.suffix.lower() in (*SUFFIXES, ".zip") and not (clutter or prose)
+
+
+def lone_table(files: Sequence[Path]) -> Path | None:
+    """The one table in a download, beside any licence and any small code books."""
+    tables = sorted(filter(is_table, files), key=lambda file: file.stat().st_size)
+    if len(files) == 1 or not tables:
+        return files[0] if len(files) == 1 else None
+    *others, largest = tables
+    if sum(file.stat().st_size for file in others) > largest.stat().st_size / 20:
+        return None
+    names = [name for file in others for name in open_table(file).columns]
+    return None if roles.patient_id_among(names) else largest
 
 
 def table_paths(source: Path) -> list[Path]:

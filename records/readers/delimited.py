@@ -45,19 +45,17 @@ class DelimitedFile(TableFile):
 
     @property
     def length(self) -> int:
-        return self._survey.lines - self._skipped
+        return self._scan.lines - self._skipped
 
     @cached_property
-    def _survey(self) -> streams.Survey:
-        return streams.survey(self.path)
+    def _scan(self) -> streams.Scan:
+        return streams.scan(self.path)
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         try:
             with streams.opened(self.path) as stream:
                 parse = self._parse_spaced if self._spaced else self._parse
-                for batch in tidy_rows(
-                    parse(stream, self._survey.encoding), self._header, self.note
-                ):
+                for batch in tidy_rows(parse(stream, self._scan.encoding), self._header, self.note):
                     self._refuse_swallowed_rows(batch.columns[-1])
                     yield batch.select(columns)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:

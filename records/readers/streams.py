@@ -44,13 +44,13 @@ def opening_text(path: Path) -> str:
     return text
 
 
-class Survey(NamedTuple):
+class Scan(NamedTuple):
     encoding: str
     size: int
     lines: int
 
 
-def survey(path: Path) -> Survey:
+def scan(path: Path) -> Scan:
     """One quick pass over the bytes. The first accent may be a million rows down.
 
     It also refuses a packed file that is cut short or unpacks to too much, before any memory is
@@ -63,7 +63,7 @@ def survey(path: Path) -> Survey:
                 sample = block = block + stream.read(4096)
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             limits.check_unpacked(path.name, packed, size := size + len(block))
-    return Survey(_encoding(sample, path), size, lines)
+    return Scan(_encoding(sample, path), size, lines)
 
 
 def _encoding(sample: bytes, path: Path) -> str:

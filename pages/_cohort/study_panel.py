@@ -10,9 +10,9 @@ from impactibility.analytics import disclosure
 from impactibility.analytics.cohort import Selection
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls, text
-from impactibility.pages import _code_lists, _study_form
+from impactibility.pages._cohort import code_lists, study_form
+from impactibility.pages._cohort.editing import apply_study, current_study, text_box
 from impactibility.pages._site import Site, download, go
-from impactibility.pages._study_saving import apply_study, current_study, text_box
 from impactibility.records.documents import parse_document, write_document
 from impactibility.records.results import StudyTable
 from impactibility.records.study import DEFAULT_STUDY, Study, load_study, shipped_names
@@ -22,7 +22,7 @@ from impactibility.workspace.studies import saved_studies
 from impactibility.workspace.view import View
 
 
-def study_panel(view: View, table: StudyTable | None) -> Component | None:
+def panel(view: View, table: StudyTable | None, *, editing: bool) -> Component | None:
     """It stays editable when the study cannot be built, so that it can be mended."""
     try:
         study = current_study(view)
@@ -32,8 +32,8 @@ def study_panel(view: View, table: StudyTable | None) -> Component | None:
     parts = [_timeline(shown, table, exact=view.exact), *_cautions(table)]
     if view.exact:
         parts += [
-            blocks.folded("Edit the study", *_study_form.form(shown), start_open=table is None),
-            _code_lists.viewer(view, study),
+            blocks.folded("Edit the study", *study_form.form(shown), start_open=editing),
+            code_lists.viewer(view, study),
             blocks.folded("The study as a file", *_file_editor(shown)),
         ]
     return blocks.card(
@@ -96,7 +96,7 @@ def _losses(table: StudyTable, *, exact: bool) -> str:
 
     # With the funnel's unknown outcomes, the count of leavers would give their events away.
     said = [f"{shown(n)} {verb}" for verb, n in counts.items() if exact or verb == "died"]
-    return f"Of {text.count(size)} patients, {' and '.join(said)}" if said else ""
+    return f"Of {text.plural(size, 'patient')}, {' and '.join(said)}" if said else ""
 
 
 def _cautions(table: StudyTable | None) -> list[Component]:
@@ -122,8 +122,8 @@ def _file_editor(study: Study) -> list[Any]:
 
 
 def register(site: Site) -> None:
-    _study_form.register(site)
-    _code_lists.register(site)
+    study_form.register(site)
+    code_lists.register(site)
 
     @site.callback(Input("study-choice", "value"), role=Role.ANALYST)
     def choose(view: View, key: str) -> None:

@@ -10,12 +10,12 @@ from dash.development.base_component import Component
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
-from impactibility.pages import _record_mapping, _record_quality
 from impactibility.pages._importing import UploadKind, confirm_bar
 from impactibility.pages._site import Site
+from impactibility.pages._upload_records import mapping, quality
 from impactibility.records.documents import validated
 from impactibility.records.extracts.formats import ImportOptions
-from impactibility.records.extracts.recognition import SourceFile, is_table, matched
+from impactibility.records.extracts.recognition import SourceFile, is_table, lone_table, matched
 from impactibility.records.files import open_table
 from impactibility.workspace.datasets import Dataset, Datasets
 from impactibility.workspace.record_import import Mappings, add_records
@@ -23,6 +23,11 @@ from impactibility.workspace.uploads import Upload
 from impactibility.workspace.view import View
 
 _MOST_LISTED = 40
+_NO_PEOPLE = (
+    "No file lists people yet. Below, choose the file with patient ids and dates of birth, and "
+    "take People from it. If one file already has each patient's conditions and outcome, upload "
+    "that file alone."
+)
 _ORDERS = {"": "As the dates show", "yes": "Day first (31/12)", "no": "Month first (12/31)"}
 _SYSTEMS = {
     "": "As the files say",
@@ -34,33 +39,32 @@ _SYSTEMS = {
 
 def claims(files: Sequence[Path]) -> bool:
     """Several tables, or one that holds both people and their diagnoses, as HES does."""
-    tables = [file for file in files if is_table(file)]
-    if len(tables) != 1:
-        return bool(tables)
+    if (table := lone_table(files)) is None:
+        return any(map(is_table, files))
     try:
-        return {"people", "diagnoses"} <= {*matched("", open_table(tables[0]), ()).tables}
+        return {"people", "diagnoses"} <= {*matched("", open_table(table), ()).tables}
     except InputError:
         return False
 
 
 def render(view: View, upload: Upload) -> list[Any]:
-    files = _record_mapping.source_files(view, upload)
+    files = mapping.source_files(view, upload)
     has_people = any("people" in file.tables for file in files)
-    warnings = [] if has_people else ["Map the file with patient ids and dates of birth to People."]
+    warnings = [] if has_people else [_NO_PEOPLE]
     if unknown := [file.name for file in files if not file.mappings]:
         warnings.append(f"No mapping fits {text.listed(unknown)}. Map it below, or it is left out.")
     return [
         _answer(files),
         *(blocks.notice(warning, "warning") for warning in warnings),
         blocks.side_by_side(_files(files), _questions(view, files), wide_first=True),
-        _record_mapping.editor(view, files),
+        mapping.editor(view, files),
         confirm_bar(view, upload, ready=has_people),
     ]
 
 
 def _answer(files: Sequence[SourceFile]) -> Component:
     known = [file for file in files if file.mappings]
-    titles = list(dict.fromkeys(mapping.title for file in known for mapping in file.mappings))
+    titles = list(dict.fromkeys(each.title for file in known for each in file.mappings))
     if not known:
         return blocks.answer(
             "These files need mapping", "Say what each holds. That is saved for next time."
@@ -119,8 +123,8 @@ def create(view: View, upload: Upload, datasets: Datasets, name: str) -> Dataset
 
 
 def register(site: Site) -> None:
-    _record_mapping.register(site)
-    _record_quality.register(site)
+    mapping.register(site)
+    quality.register(site)
 
 
 KIND = UploadKind(
@@ -129,9 +133,10 @@ KIND = UploadKind(
     "DE-SynPUF.",
     order=20,
     claims=claims,
+    offered=lambda files: any(map(is_table, files)),
     render=render,
     create=create,
     dataset_kind="records",
     home="/cohort",
-    details=_record_quality.report,
+    details=quality.report,
 )

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.pages._importing import IMPORT_PATH
-from impactibility.pages._mapping_edits import ROLES
+from impactibility.pages._upload_patients.edits import ROLES
 from impactibility.records.findings import Finding
 from impactibility.records.mapping import KIND_OF_ROLE, Mapping, Reading
 from impactibility.workspace.patient_import import Overview

@@ -78,9 +78,14 @@ def _tables(found: Report) -> Component:
     counts = [
         Heading(name, name.capitalize(), text.count) for name in ("kept", "merged", "rejected")
     ]
-    rows = _frame(found.tables).assign(table=lambda rows: rows.table.str.capitalize())
+    rows = _frame(found.tables)
+    rows["table"] = rows.table.replace({"markers": "flags and scores"}).str.capitalize()
+    people = sum(table.kept for table in found.tables if table.table == "people")
+    repeats = "A person can have several rows, such as one a year." if people > found.people else ""
     return blocks.card(
-        "Rows by table", blocks.table(rows, [Heading("table", "Table"), *counts], label="Tables")
+        "Rows by table",
+        blocks.table(rows, [Heading("table", "Table"), *counts], label="Tables"),
+        reading=repeats,
     )
 
 
@@ -102,7 +107,7 @@ def _activity(found: Report) -> Component | None:
         )
         if found.practices
         else None,
-        reading=None if quiet else "No month is far below the usual, overall or in any practice.",
+        reading=None if quiet else "No month stands out as missing, overall or in any practice.",
     )
 
 

@@ -12,8 +12,8 @@ from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls
+from impactibility.pages._cohort.editing import apply_study, current_study, text_box
 from impactibility.pages._site import Site
-from impactibility.pages._study_saving import apply_study, current_study, text_box
 from impactibility.records import code_files
 from impactibility.records.codes import CodeList, shipped_lists
 from impactibility.records.documents import validated

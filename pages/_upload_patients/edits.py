@@ -58,6 +58,8 @@ def _edited(reading: Reading, at: int, options: Options[str, str]) -> Reading:
     if options.get("id", str(at) if reading.role == "id" else "") == str(at):
         return reading.with_role("id")
     usual = "ignore" if reading.role == "id" else reading.role
+    if reading.predicts and options.get("later", "") in map(str, range(at + 1)):
+        usual = "follow_up"
     reading = reading.with_role(next((u for u in ROLES if u == options.get(f"role{at}")), usual))
     if reading.role not in KIND_OF_ROLE and options.get(f"kind{at}") in get_args(Kind):
         reading = reading.changed(kind=options[f"kind{at}"])

@@ -9,11 +9,17 @@ from dash.development.base_component import Component
 
 from impactibility.components import blocks, text
 from impactibility.components.blocks import Heading
-from impactibility.pages import _mapping_edits
 from impactibility.pages._importing import IMPORT_PATH, UploadKind, confirm_bar
-from impactibility.pages._mapping_edits import ROLES
-from impactibility.pages._mapping_questions import is_unsettled, questions
-from impactibility.pages._mapping_table import columns_card, columns_on_show, preview_card
+from impactibility.pages._upload_patients import edits
+from impactibility.pages._upload_patients.columns import columns_card, columns_on_show, preview_card
+from impactibility.pages._upload_patients.edits import ROLES
+from impactibility.pages._upload_patients.questions import (
+    is_unsettled,
+    mixes_periods,
+    periods,
+    questions,
+)
+from impactibility.records.extracts.recognition import lone_table
 from impactibility.records.findings import Finding
 from impactibility.records.mapping import Mapping
 from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, table_outline
@@ -26,7 +32,13 @@ def render(view: View, upload: Upload) -> list[Any]:
     review = PatientImport(upload, view.workspace.datasets)
     overview, (mapping, findings) = review.overview, _edited(view, review)
     unsettled = sum(is_unsettled(mapping, finding) for finding in findings)
-    asked = questions(mapping, findings, view.options)
+    start = _start(view, overview)
+    doubted = start is overview.fresh and mixes_periods(start)
+    unsettled += doubted and "later" not in view.options
+    asked = [
+        *([periods(start, view.options)] if doubted else []),
+        *questions(mapping, findings, view.options),
+    ]
     shown = columns_on_show(view, len(findings))
     return [
         _answer(overview, mapping, unsettled),
@@ -64,11 +76,13 @@ def details(view: View, dataset: Dataset) -> Component:
     )
 
 
+def _start(view: View, overview: Overview) -> Mapping:
+    return overview.fresh if "afresh" in view.options else overview.carried or overview.fresh
+
+
 def _edited(view: View, review: PatientImport) -> tuple[Mapping, list[Finding]]:
-    overview = review.overview
-    start = overview.fresh if "afresh" in view.options else overview.carried or overview.fresh
-    mapping = _mapping_edits.with_roles(start, view.options)
-    mapping = _mapping_edits.with_codings(mapping, review.findings(mapping), view.options)
+    mapping = edits.with_roles(_start(view, review.overview), view.options)
+    mapping = edits.with_codings(mapping, review.findings(mapping), view.options)
     return mapping, review.findings(mapping)
 
 
@@ -118,9 +132,9 @@ def _cautions(mapping: Mapping) -> list[Component]:
 
 KIND = UploadKind(
     title="Patient table",
-    description="one file, with an id, conditions and an outcome in each patient's row.",
+    description="One file, with an id, conditions and an outcome in each patient's row.",
     order=90,
-    claims=lambda files: len(files) == 1,
+    claims=lambda files: lone_table(files) is not None,
     render=render,
     create=create,
     dataset_kind="patients",

@@ -37,6 +37,27 @@ def is_unsettled(mapping: Mapping, finding: Finding) -> bool:
     return bool(finding.problem) or (finding.conflicting and mapping.keep is None)
 
 
+def mixes_periods(proposed: Mapping) -> bool:
+    """Whether predictors stand among follow-up columns, as in a trial's or a registry's file."""
+    later = [at for at, reading in enumerate(proposed.columns) if reading.role == "follow_up"]
+    return len(later) >= 3 and any(reading.predicts for reading in proposed.columns[later[2] :])
+
+
+def periods(proposed: Mapping, options: Options[str, str]) -> Component:
+    later = text.listed([r.name for r in proposed.columns if r.role == "follow_up"], most=4)
+    names = {str(at): reading.name for at, reading in enumerate(proposed.columns)}
+    choices = {"none": "None: the roles below are right", **names}
+    chosen = options.get("later")
+    parts = [
+        html.P(
+            f"{later} were recorded after the date of prediction, and other columns may have been. "
+            "Predicting from those would promise far more than a programme can reach."
+        ),
+        _asking("Follow-up begins at the column", "?later", chosen, choices),
+    ]
+    return _point("What was known in time?", parts, is_open=chosen is None)
+
+
 def _point(title: str, parts: list[Any], *, is_open: bool) -> Component:
     symbol = blocks.icon("question-circle-fill" if is_open else "check-circle-fill")
     look = "point open" if is_open else "point"

@@ -28,8 +28,10 @@ def editor(view: View) -> list[Any]:
     column = dbc.Select(
         id="criterion-column", options=options, value="", placeholder="Choose a column"
     )
+    beyond = " to the study's own" if view.dataset.kind == "records" else ""
+    none = blocks.note(f"No criteria added{beyond} yet.")
     return [
-        html.Div(chips, className="actions") if chips else blocks.note("No criteria added yet."),
+        html.Div(chips, className="actions") if chips else none,
         controls.controls(controls.field("Add a criterion on", column)),
         html.Div([], id="criterion-test"),
     ]

@@ -12,9 +12,9 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.names import plain_name
 from impactibility.components import blocks, controls
 from impactibility.components.blocks import Heading
+from impactibility.pages._cohort.editing import text_box
 from impactibility.pages._importing import IMPORT_PATH, upload_of
 from impactibility.pages._site import Site, download, go, redraw, tell
-from impactibility.pages._study_saving import text_box
 from impactibility.records.documents import parse_document, write_document
 from impactibility.records.extracts import editing
 from impactibility.records.extracts.formats import RecordFormat
@@ -31,6 +31,7 @@ _CONSTANTS = {
     "position": ("1",),
 }
 _LABELS = {
+    "markers": "Flags and scores",
     "position": "Position (1 is principal)",
     "known_from": "First known on",
     "rub": "ACG resource utilisation band",
@@ -60,7 +61,10 @@ def editor(view: View, files: Sequence[SourceFile]) -> Component | None:
         controls.controls(
             controls.choice("File", "?file", str(files.index(file)), names),
             controls.choice(
-                "Rows to take from it", "?table", table, {n: plain_name(n) for n in TABLES}
+                "Rows to take from it",
+                "?table",
+                table,
+                {n: _LABELS.get(n) or plain_name(n) for n in TABLES},
             ),
         ),
         _fields(file, table),

@@ -9,8 +9,8 @@ from dash.development.base_component import Component
 from impactibility.analytics.clauses import TEST_WORDS
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, controls
+from impactibility.pages._cohort.editing import apply_study, current_study
 from impactibility.pages._site import Site
-from impactibility.pages._study_saving import apply_study, current_study
 from impactibility.records.documents import validated
 from impactibility.records.study import Criterion, Study
 from impactibility.workspace.accounts import Role
@@ -24,9 +24,9 @@ _DAYS = {
 
 
 def form(study: Study) -> list[Any]:
-    def day(label: str, name: str, hint: str) -> Component:
+    def day(label: str, name: str) -> Component:
         value = getattr(study, name)
-        return controls.field(label, _box(name, "date", value and value.isoformat()), hint=hint)
+        return controls.field(label, _box(name, "date", value and value.isoformat()))
 
     spans = [
         controls.field(label, _box(name, "number", _amount(study, name)), unit=_unit(study, name))
@@ -36,6 +36,11 @@ def form(study: Study) -> list[Any]:
         controls.field(label, _box(name, "number", getattr(study, name)), unit="days")
         for name, label in _DAYS.items()
     ]
+    entry = controls.field(
+        "Or start each patient at their first discharge within",
+        _box("entry", "number", _entry_months(study)),
+        unit="months of the index date",
+    )
     scoring = dbc.Switch(
         id=_id("scoring"), label="For scoring only: no outcomes", value=study.scoring
     )
@@ -44,8 +49,14 @@ def form(study: Study) -> list[Any]:
     shown = [each.name for each in study.conditions if not each.hidden]
     outcomes = {each.name: each.title for each in study.outcomes}
     return [
-        controls.controls(day("Index date", "index_date", ""), *spans, scoring),
-        controls.controls(*breaks, day("Records end, if known", "data_end", "")),
+        blocks.note(
+            "The index date is the day of prediction; left empty, it is the latest that fits. "
+            "Predictors come from the history, which ends a lag before it, and outcomes from the "
+            "follow-up, which starts on it."
+        ),
+        controls.controls(day("Index date", "index_date"), *spans, scoring),
+        controls.controls(*breaks, day("Records end, if known", "data_end")),
+        controls.controls(entry),
         blocks.side_by_side(
             _group("Criteria, in order", *criteria),
             _group("Conditions", _ticks("conditions", conditions, shown)),
@@ -67,6 +78,8 @@ def edited(study: Study, given: dict[str, Any]) -> Study:
     for name in _SPANS:
         settings[name] = dict(getattr(study, name)) | {_unit(study, name): given[name]}
     settings["scoring"] = bool(given.get("scoring"))
+    if (months := given.get("entry") or None) != _entry_months(study):
+        settings["entry"] = months and dict(study.entry or {}) | {"within": {"months": months}}
     settings["criteria"] = [
         _edited_criterion(each, bool(given.get(f"use {n}")), given.get(f"value {n}", each.value))
         for n, each in enumerate(study.criteria)
@@ -97,6 +110,10 @@ def _criterion(study: Study, place: int, criterion: Criterion) -> Component:
     tick = dbc.Checkbox(id=_id(f"use {place}"), label=words, value=criterion.enabled)
     unless = html.Small("if recorded", className="note") if criterion.where_available else None
     return html.Div([tick, box, unless], className="criterion")
+
+
+def _entry_months(study: Study) -> int | None:
+    return max(1, study.entry.within.rough_days // 30) if study.entry else None
 
 
 def _has_number(criterion: Criterion) -> bool:
