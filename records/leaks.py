@@ -40,10 +40,11 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
                 for outcome in outcomes
             )
         values = cells.numbers(written, decimal=".", strict=False).to_numpy()
+        is_use = roles.is_use(reading.name)
         return any(
             _one_sided(~np.isnan(values), *outcome)
-            or _separates(values, *outcome)
-            or (roles.is_use(reading.name) and _counts_event(values > 0, *outcome))
+            or _separates(values, *outcome, stray=0.15 if is_use else 0.05)
+            or (is_use and _counts_event(values > 0, *outcome))
             for outcome in outcomes
         )
 
@@ -72,13 +73,13 @@ def _one_sided(recorded: Mask, event: Mask, no_event: Mask) -> bool:
     return int(np.count_nonzero(recorded)) >= _EVENTS and often > 0.2 and rarely < 0.002
 
 
-def _separates(values: np.ndarray, event: Mask, no_event: Mask) -> bool:
-    """Such as days survived: one cut puts 19 in 20 of each side right, as no history can."""
+def _separates(values: np.ndarray, event: Mask, no_event: Mask, *, stray: float) -> bool:
+    """Such as days survived: one cut sorts all but `stray` of each side, as no history can."""
     sides = [values[:_SAMPLE][side[:_SAMPLE]] for side in (event, no_event)]
     sides = [side[~np.isnan(side)] for side in sides]
     if min(map(len, sides)) < _EVENTS:
         return False
-    (low, high), (other_low, other_high) = (np.quantile(side, [0.05, 0.95]) for side in sides)
+    (low, high), (other_low, other_high) = (np.quantile(side, [stray, 1 - stray]) for side in sides)
     return bool(high < other_low or other_high < low)
 
 

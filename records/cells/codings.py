@@ -59,8 +59,8 @@ def spelling(word: str) -> str:
 
 def levels(values: pd.Series) -> set[str]:
     """The spellings in a column, which must hold no categories that it does not use."""
-    if values.dtype.kind in "iu" and values.count():
-        low, high = int(values.min()), int(values.max())
+    if values.dtype.kind in "iu" and isinstance(values.dtype, np.dtype) and len(values):
+        low, high = int(values.to_numpy().min()), int(values.to_numpy().max())
         if high - low <= 1:
             return {str(low), str(high)}
     return set(map(spelling, Distinct.of(values).words.dropna()))
