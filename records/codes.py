@@ -1,6 +1,7 @@
 """Code lists: which diagnosis and drug codes stand for a clinical idea."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -73,7 +74,7 @@ def shipped_lists() -> Mapping[str, CodeList]:
 
 def system_name(spelling: str) -> str:
     """'icd-10-cm' is ICD10CM."""
-    name = re.sub(r"[^A-Z0-9]", "", spelling.upper())
+    name = re.sub(r"[^A-Z0-9]", "", unicodedata.normalize("NFKC", spelling).upper())
     return _SYSTEM_SPELLINGS.get(name, name)
 
 

@@ -17,6 +17,7 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
 _SPANS = {"history": "History", "lag": "Lag", "follow_up": "Follow-up"}
+_EDITED = ", with other criteria"
 _DAYS = {
     "registration_gap_days": "Longest break in registration",
     "medication_gap_days": "Longest break in a medicine",
@@ -37,9 +38,9 @@ def form(study: Study) -> list[Any]:
         for name, label in _DAYS.items()
     ]
     entry = controls.field(
-        "Or start each patient at their first discharge within",
+        "Or start each patient at a first discharge within",
         _box("entry", "number", _entry_months(study)),
-        unit="months of the index date",
+        unit="months",
     )
     scoring = dbc.Switch(
         id=_id("scoring"), label="For scoring only: no outcomes", value=study.scoring
@@ -55,8 +56,7 @@ def form(study: Study) -> list[Any]:
             "follow-up, which starts on it."
         ),
         controls.controls(day("Index date", "index_date"), *spans, scoring),
-        controls.controls(*breaks, day("Records end, if known", "data_end")),
-        controls.controls(entry),
+        controls.controls(entry, *breaks, day("Records end, if known", "data_end")),
         blocks.side_by_side(
             _group("Criteria, in order", *criteria),
             _group("Conditions", _ticks("conditions", conditions, shown)),
@@ -84,6 +84,10 @@ def edited(study: Study, given: dict[str, Any]) -> Study:
         _edited_criterion(each, bool(given.get(f"use {n}")), given.get(f"value {n}", each.value))
         for n, each in enumerate(study.criteria)
     ]
+    if tuple(settings["criteria"]) != study.criteria:
+        # A title such as "65 or over" goes into reports, and may no longer be true.
+        title = (study.title or study.name).removesuffix(_EDITED) + _EDITED
+        settings |= {"title": title, "description": ""}
     conditions, outcomes = given.get("conditions") or (), given.get("outcomes") or ()
     settings["conditions"] = [c.changed(hidden=c.name not in conditions) for c in study.conditions]
     settings["outcomes"] = [o.changed(hidden=o.name not in outcomes) for o in study.outcomes]

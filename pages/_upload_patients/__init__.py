@@ -27,6 +27,8 @@ from impactibility.workspace.patient_import import Overview, PatientImport
 from impactibility.workspace.uploads import Upload
 from impactibility.workspace.view import View
 
+_FEW_CONDITIONS = 5
+
 
 def render(view: View, upload: Upload) -> list[Any]:
     review = PatientImport(upload, view.workspace.datasets)
@@ -115,19 +117,21 @@ def _origin(view: View, upload: Upload, overview: Overview) -> Component | None:
 
 
 def _cautions(mapping: Mapping) -> list[Component]:
-    present = {reading.role for reading in mapping.columns}
+    present = Counter(reading.role for reading in mapping.columns)
     without = {
         "id": "With no patient id, patients are numbered by row. That serves for analysis, but "
         "not for worklists.",
         "outcome": "With no outcome, these patients can be scored by a policy, but no ranking can "
         "be fitted or checked on them.",
-        "condition": "With no condition, there are no subgroups to find.",
     }
-    return [
-        blocks.notice(message, "warning")
-        for role, message in without.items()
-        if role not in present
-    ]
+    cautions = [message for role, message in without.items() if not present[role]]
+    if present["condition"] < _FEW_CONDITIONS:
+        cautions.append(
+            f"The group score has {text.plural(present['condition'], 'condition')} to build "
+            "subgroups from. Give more columns that role, or later rank patients by optimised "
+            "subgroups, which also use numbers such as prior admissions."
+        )
+    return [blocks.notice(message, "warning") for message in cautions]
 
 
 KIND = UploadKind(

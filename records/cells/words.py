@@ -37,6 +37,13 @@ def text(values: pd.Series) -> pd.Series:
     return words.mask(missing) if missing.any() else words
 
 
+def composed(words: pd.Series) -> pd.Series:
+    """One spelling for accents and spaces that can be typed in two ways."""
+    if words.dropna().str.isascii().all():
+        return words
+    return words.str.normalize("NFC").str.replace("\xa0", " ")
+
+
 def without_decimal_zero(words: pd.Series, *, only_if_all: bool = False) -> pd.Series:
     """pandas saves 7 as 7.0 in a column with gaps. Among codes, 428.0 may be meant as written."""
     ending = int(words.str.endswith(".0").sum())
@@ -46,12 +53,9 @@ def without_decimal_zero(words: pd.Series, *, only_if_all: bool = False) -> pd.S
 
 
 def categories(values: pd.Series) -> pd.Series:
-    """Text as a `category` in natural order. Accents typed in two ways make one category."""
+    """Text as a `category` in natural order."""
     found = Distinct.of(values)
-    words = found.words
-    if not words.dropna().str.isascii().all():
-        words = words.str.normalize("NFC").str.replace("\xa0", " ")
-    words = without_decimal_zero(words, only_if_all=True)
+    words = without_decimal_zero(composed(found.words), only_if_all=True)
     levels = words.dropna().drop_duplicates().sort_values()
     if levels.str.fullmatch("[0-9]+").all():
         levels = levels.sort_values(key=lambda digits: digits.str.len(), kind="stable")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
-from impactibility.records.cells.words import Distinct, without_decimal_zero
+from impactibility.records.cells.words import Distinct, composed, without_decimal_zero
 from impactibility.records.codes import system_name
 from impactibility.records.extracts.fields import Batch, Parsed
 from impactibility.records.extracts.formats import Cell, Feed, ImportOptions
@@ -80,8 +80,10 @@ def _expansions(batch: Batch, feed: Feed) -> Iterator[tuple[dict[str, Parsed], M
 
 
 def _tidied(name: str, reading: Parsed) -> Parsed:
-    if name in ("patient_id", "admission_id", "practice", "provider", "deprivation", "sex"):
+    if name in ("patient_id", "admission_id"):
         return Parsed(without_decimal_zero(reading.values), reading.unread)
+    if name in ("practice", "provider", "deprivation", "sex", "ethnicity", "insurance"):
+        return Parsed(without_decimal_zero(composed(reading.values)), reading.unread)
     if name not in _SPELLINGS:
         return reading
     found = Distinct.of(reading.values)

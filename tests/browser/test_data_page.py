@@ -4,13 +4,13 @@ import zipfile
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from uploading import confirm, send, upload
 
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.datasets import TABLE_FILE, load_table
 
 from driving import choose, follow, settle
 from support import shared
+from uploading import confirm, send, upload
 
 MARCH = (
     "Patient no;seen;kidney.disease <b>;sex;cost;result\n"
@@ -42,8 +42,9 @@ def test_a_visitor_is_led_to_set_up_the_owners_account(server, page):
     expect(link).to_have_attribute("href", "/setup?next=%2Fdata")
 
 
-def test_the_raw_uci_file_is_imported_after_two_choices(server, analyst):
-    send(analyst, shared("data/uci_diabetes/diabetic_data.csv.gz"))
+def test_the_uci_download_is_imported_after_two_choices(server, analyst):
+    send(analyst, shared("data/uci_diabetes"))
+    expect(analyst.get_by_text("Left out, with no patient id: IDs_mapping.csv")).to_be_visible()
     expect(analyst.locator("#answer")).to_contain_text("needs 2 choices")
     expect(analyst.get_by_role("button", name="Import", exact=True)).to_be_disabled()
     analyst.get_by_label("Dataset name").fill("Diabetes")
@@ -58,6 +59,15 @@ def test_the_raw_uci_file_is_imported_after_two_choices(server, analyst):
     assert waiting_files(server) == []
     follow(analyst, "Define the cohort")
     expect(analyst.locator("#in-use")).to_contain_text(re.compile("Diabetes.*71,518 patients"))
+
+
+def test_a_trials_file_waits_to_be_told_where_follow_up_begins(server, analyst):
+    send(analyst, shared("data/ist/IST.csv.gz"))
+    expect(analyst.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    choose(analyst, "Follow-up begins at", "RXASP")
+    table = stored(server, confirm(analyst))
+    assert table.named("condition")[-1] == "RDEF8"
+    assert {"DPE", "TD", "ID14"} <= set(table.named("follow_up"))
 
 
 def test_choices_are_made_once_and_proposed_again_next_month(server, analyst, tmp_path):

@@ -4,23 +4,20 @@ import shutil
 
 import pandas as pd
 from playwright.sync_api import expect
-from records_support import write_files
 
 from impactibility.records.study import load_study
 from impactibility.workspace.accounts import Role
 
 from driving import choose, downloaded, follow, settle, type_in
+from records_support import write_files
 from support import shared
+from uploading import send
 
 
 def upload(server, page, *files):
     server.sign_in(page)
     server.open(page, "/data")
-    with page.expect_file_chooser() as chooser:
-        press(page, "Choose files")
-    chooser.value.set_files(files)
-    page.wait_for_url("**/data/import*")
-    settle(page)
+    send(page, *files)
 
 
 def press(page, name):
@@ -84,7 +81,18 @@ def test_a_study_that_cannot_be_built_can_be_mended(server, page):
     unfold(page, "The study as a file")
     button = page.get_by_role("button", name="Download the study")
     saved = load_study(downloaded(page, button.click))
-    assert saved.scoring and saved.criteria[-1].enabled
+    assert saved.scoring and saved.criteria[-1].enabled and "other criteria" in saved.title
+
+
+def test_shifted_dates_are_met_by_starting_at_each_first_discharge(server, page):
+    upload(server, page, shared("data/mimic_iv_demo"))
+    press(page, "Import")
+    follow(page, "Define the cohort")
+    expect(page.locator(".notice.warning")).to_contain_text("their own first discharge")
+    page.get_by_label("Index date", exact=True).fill("2011-01-01")
+    page.get_by_label("Or start each patient").fill("120")
+    press(page, "Save and rebuild")
+    expect(page.get_by_role("row", name="Discharged in the period")).to_contain_text("100")
 
 
 def test_a_new_code_list_becomes_an_outcome(server, page, tmp_path):

@@ -116,6 +116,25 @@ def test_columns_that_give_the_outcome_away_are_no_predictors(load):
     assert build_cohort(load(columns, outcome="y", conditions=["copy"])).conditions == ("copy",)
 
 
+def test_what_only_survivors_have_is_no_predictor(load):
+    died = np.arange(200) % 4 == 0
+    columns = {
+        "TD": np.where(died, 3 + np.arange(200) % 9, 180),
+        "FAP": np.where(died, "", ["Y", "N", "N", "Y", "N"] * 40),
+        "OCCODE": np.where(died, 1, 2 + np.arange(200) % 3),
+        "age": 60 + 5 * died + np.arange(200) % 30,
+    }
+    table = load({**columns, "died": died}, outcome="died")
+    assert table.named("follow_up") == ("TD", "FAP")
+    assert build_cohort(table).predictors == ("age",)
+
+
+def test_what_every_patient_has_is_no_condition(load):
+    table = load({"HF": [1] * 60, "ticked": ["x"] * 59 + [""], "admitted": ["1e+00", "0e+00"] * 30})
+    assert table.named("condition") == ("ticked",)
+    assert table.frame["admitted"].sum() == 30
+
+
 def test_what_is_named_for_the_outcomes_year_is_no_predictor(load):
     columns = {"id": [1, 2], "cost_2012": [5, 9], "cost_2013": [7, 3], "admitted_2013": [0, 1]}
     assert build_cohort(load(columns)).predictors == ("cost_2012",)

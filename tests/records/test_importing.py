@@ -4,17 +4,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from records_support import (
-    built,
-    diagnosis,
-    episode,
-    person,
-    principal,
-    study,
-    who,
-    write_files,
-    write_records,
-)
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
@@ -26,6 +15,18 @@ from impactibility.records.extracts.opening import with_records
 from impactibility.records.extracts.recognition import recognise
 from impactibility.records.simulate import simulate
 from impactibility.records.study import load_study
+
+from records_support import (
+    built,
+    diagnosis,
+    episode,
+    person,
+    principal,
+    study,
+    who,
+    write_files,
+    write_records,
+)
 
 PEOPLE = "patient_id,birth_date; 007,1950-06-15; 7,1940-06-15"
 
@@ -156,6 +157,12 @@ def test_a_parquet_diagnosis_coded_after_discharge_belongs_to_its_admission(tmp_
     )
     table, _ = with_records(tmp_path, partial(build_table, study=study()))
     assert table.frame.preventable_admission.tolist() == [True]
+
+
+def test_a_practice_is_one_however_its_accent_was_typed(tmp_path):
+    people = "patient_id,birth_date,practice; a,1950-01-01,St Zo\xeb; b,1950-01-01,St\xa0Zoe\u0308"
+    import_records(write_files(tmp_path / "in", people=people), tmp_path / "out")
+    assert set(pd.read_parquet(tmp_path / "out/people.parquet").practice) == {"St Zo\xeb"}
 
 
 def test_a_missing_month_stands_out(simulated, tmp_path):
