@@ -16,6 +16,7 @@ from impactibility.pages._importing import IMPORT_PATH, UploadKind, upload_of, u
 from impactibility.pages._site import Page, Site, go, tell
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.datasets import COHORT_KINDS, Dataset
+from impactibility.workspace.policies import Policies
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.uploads import Announced, Upload, Uploads
 from impactibility.workspace.view import View
@@ -85,12 +86,15 @@ def _imported(view: View, dataset: Dataset) -> list[Any]:
     view = view.with_scenario(Scenario(dataset=dataset.id))
     kind = _importing.kind_of(dataset)
     if dataset.kind in COHORT_KINDS:
-        ways = {"Define the cohort": "/cohort", "Choose a cut-off": "/"}
+        ways = {"Define the cohort": view.link("/cohort"), "Choose a cut-off": view.link("/")}
+        # Once a programme runs, a new file is most likely its next extract.
+        if Policies(view.workspace.database).all():
+            ways = {"Refresh the worklists": view.link("/refresh", extract=dataset.id), **ways}
     else:
-        ways = {"Open it": kind.home if kind else "/data"}
+        ways = {"Open it": view.link(kind.home if kind else "/data")}
     buttons = [
-        blocks.link_button(label, view.link(path), primary=not position)
-        for position, (label, path) in enumerate(ways.items())
+        blocks.link_button(label, link, primary=not position)
+        for position, (label, link) in enumerate(ways.items())
     ]
     return [
         blocks.answer(

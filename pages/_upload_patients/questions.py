@@ -50,7 +50,7 @@ def periods(proposed: Mapping, options: Options[str, str]) -> Component:
     chosen = options.get("later")
     parts = [
         html.P(
-            f"{later} were recorded after the date of prediction, and other columns may have been. "
+            f"{later} seem to be from after the date of prediction, and other columns may be too. "
             "Predicting from those would promise far more than a programme can reach."
         ),
         _asking("Follow-up begins at the column", "?later", chosen, choices),

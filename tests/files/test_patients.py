@@ -47,7 +47,7 @@ def test_the_veneto_population_needs_no_edits():
 
 def test_the_raw_uci_file_needs_two_choices():
     path = shared("data/uci_diabetes/diabetic_data.csv.gz")
-    with pytest.raises(InputError, match=r"'<30', '>30', 'no'.*--event"):
+    with pytest.raises(InputError, match=r"'<30', '>30' and 'no'.*--event"):
         load_patients(path, outcome="readmitted")
     table = load_patients(path, outcome="readmitted", event=["<30"], keep="first")
     theirs = pd.read_csv(path).drop_duplicates("patient_nbr")

@@ -23,8 +23,12 @@ def spark():
     require(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs Spark and Java")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        # On tiny tables, compiling and re-planning take far longer than the queries.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         with spark_engine("local[2]") as engine:
             engine.session.conf.set("spark.sql.shuffle.partitions", "1")
+            engine.session.conf.set("spark.sql.adaptive.enabled", "false")
+            engine.session.conf.set("spark.sql.codegen.wholeStage", "false")
             yield engine
 
 

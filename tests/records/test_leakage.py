@@ -28,7 +28,11 @@ CHOICES = {
     "number": (0.0, 1.0, 90.0),
     "flag": (True, False, None),
 }
-DRUGS = {"system": ("ATC",), "code": ("A10BA02", "N06AB06", "C03CA01")}
+OWN_CHOICES = {
+    "dispensings": {"system": ("ATC",), "code": ("A10BA02", "N06AB06", "C03CA01")},
+    # One that names an admission is dated by that admission, and not by itself.
+    "diagnoses": {"admission_id": (None,)},
+}
 # The column that says when a row came to exist, and those that may be filled in later.
 BEGINS = {"admissions": "admission_date", "registrations": "start_date", "people": "known_from"}
 ENDS = ("discharge_date", "end_date", "death_date")
@@ -38,7 +42,7 @@ def rows(table, history_end):
     """Rows bunched round the end of history, where a slip of one day would show."""
     offsets = st.integers(-3, 3) | st.integers(-400, 200)
     days = offsets.map(lambda offset: history_end + timedelta(offset))
-    choices = CHOICES | (DRUGS if table == "dispensings" else {})
+    choices = CHOICES | OWN_CHOICES.get(table, {})
     cells = {
         name: days if kind == "date" else st.sampled_from(choices.get(name) or choices[kind])
         for name, kind in TABLES[table].items()
@@ -54,7 +58,9 @@ def as_known_on(day, table, rows):
     for row in rows:
         if (row.get(BEGINS.get(table, "date")) or date.min) < day:
             open_ended = {name: None for name in ENDS if (row.get(name) or date.min) >= day}
-            known.append(row | open_ended | ({"cost": None} if "discharge_date" in open_ended else {}))
+            known.append(
+                row | open_ended | ({"cost": None} if "discharge_date" in open_ended else {})
+            )
     return known
 
 
@@ -64,7 +70,9 @@ def as_known_on(day, table, rows):
 def test_later_events_never_change_a_predictor(name, data):
     study = load_study(name).changed(index_date=INDEX, criteria=(), data_end=date(2025, 1, 1))
     end = Windows.of(study, INDEX).history_end
-    tables = {table: data.draw(rows(table, end), label=table) for table in TABLES if table != "deaths"}
+    tables = {
+        table: data.draw(rows(table, end), label=table) for table in TABLES if table != "deaths"
+    }
     earlier = end - timedelta(300)
     tables["people"] += map(lambda patient: person(patient, date(1950, 6, 15)), PATIENTS)
     tables["admissions"].append(episode("a", earlier, cost=1.0))
