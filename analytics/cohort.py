@@ -116,8 +116,9 @@ class Cohort:
     def require_both_outcomes(self) -> None:
         if self.event_count in (0, self.size):
             who = "All" if self.event_count else "None"
+            name = self.labels[str(self.outcome)]
             raise NotEstimable(
-                f"{who} of these patients had the outcome '{self.outcome}', so there is nothing "
+                f"{who} of these patients had the outcome '{name}', so there is nothing "
                 "to tell apart. Widen the criteria or choose another outcome."
             )
 

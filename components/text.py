@@ -1,8 +1,10 @@
 """Numbers as readers see them. A missing or undefined number is a dash."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import pandas as pd
+
+from impactibility.analytics.wording import listed as listed
 
 NOTHING = "–"
 Formatter = Callable[[float], str]
@@ -49,10 +51,3 @@ def p_value(value: float) -> str:
 
 def plural(amount: float, noun: str) -> str:
     return f"{count(amount)} {noun}{'' if round(amount) == 1 else 's'}"
-
-
-def listed(names: Sequence[str], *, most: int = 5) -> str:
-    """'A, B and C'. Names that hold commas are parted by semicolons."""
-    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most} more"]
-    comma = "; " if any("," in name for name in shown) else ", "
-    return " and ".join(filter(None, [comma.join(shown[:-1]), *shown[-1:]]))
