@@ -71,6 +71,7 @@ def rebound(
     output: FormatOption = Format.table,
 ) -> None:
     """Print how admissions fall among the selected with no programme at all."""
+    from impactibility.analytics.notes import noted
     from impactibility.workspace import impact
 
     analysis = impactibility.analyse(
@@ -78,5 +79,4 @@ def rebound(
     )
     table = impact.rebound(analysis, before, outcome, exact=True)
     claim = "This is regression to the mean if FILE is from an untreated period. It is no effect."
-    table.attrs["notes"] = [*analysis.cohort.notes, claim]
-    print_table(table, output)
+    print_table(noted(table, *analysis.cohort.notes, claim), output)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from impactibility.analytics.bands import Band
 from impactibility.analytics.calibration import HosmerLemeshow
 from impactibility.analytics.heldout import HeldOut
+from impactibility.analytics.models.assessment import leak_concern
 from impactibility.analytics.names import who_will_have
 from impactibility.components import text
 
@@ -49,6 +50,13 @@ def chance_warning(held_out: HeldOut) -> str | None:
     figures = f"AUC {text.number(auc.value)}, 95% interval {text.span(auc.low, auc.high)}"
     doubt = "and points backwards" if auc.high < 0.5 else "as far as these data can tell"
     return f"On held-out patients this ranking is no better than chance, {doubt} ({figures})."
+
+
+def doubt(held_out: HeldOut) -> str | None:
+    """Why not to rely on a ranking, if it is either no good or too good to be true."""
+    if concerns := leak_concern(auc := held_out.auc.value):
+        return f"This ranking is nearly perfect (AUC {text.number(auc)}). {concerns[0]}"
+    return chance_warning(held_out)
 
 
 def trust(held_out: HeldOut) -> tuple[str, str]:

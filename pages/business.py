@@ -34,7 +34,7 @@ def render(view: View) -> list[Any]:
     analysis = view.analysis
     case = impact.business_case(analysis)
     curve = impact.prospect(analysis).curve(case.assumptions)
-    warning = findings.chance_warning(analysis.held_out)
+    warning = findings.doubt(analysis.held_out)
     return [
         blocks.answer(
             verdict(case), f"{saving_range(case)} {no_effect(case)}" if case.places else None

@@ -27,7 +27,7 @@ _FIXED_LIST = (
 @needing_outcome
 def render(view: View) -> list[Any]:
     analysis = view.analysis
-    warning = findings.chance_warning(analysis.held_out)
+    warning = findings.doubt(analysis.held_out)
     bands, no_bands = _bands(view)
     every = frames(analysis, bands, exact=view.exact)
     position = next(index for index, each in enumerate(every) if each.places == analysis.places)

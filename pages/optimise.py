@@ -45,7 +45,7 @@ def _findings(view: View) -> list[Any]:
     # Lists are compared on one queue, since an allocation by area is no part of the search.
     base = impact.one_queue(view.analysis) if view.scenario.allocation.by else view.analysis
     ours = base if view.scenario.method == method else base.using(method)
-    rivals, warning = _rivals(base), findings.chance_warning(ours.held_out)
+    rivals, warning = _rivals(base), findings.doubt(ours.held_out)
     published = rivals.get(_PUBLISHED)
     lists = (
         _list(view, ours, "Optimised subgroups"),

@@ -14,6 +14,7 @@ from impactibility.analytics.comparison import Holdback, held_back
 from impactibility.analytics.effect import effect_table
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.groups import groups_of
+from impactibility.analytics.notes import noted
 from impactibility.analytics.rankings.base import SubgroupList
 from impactibility.records import cells
 from impactibility.records.cells import codings
@@ -120,9 +121,7 @@ def effect(
     by = by or next((name for name in table.labels if name.lower() == SUBGROUP), None)
     groups = groups_of(everyone, by) if by else None
     evaluation = _compare(everyone, outcome, offers(everyone.column(treated), offered), groups)
-    result = evaluation.table
-    result.attrs["notes"] = [*table.notes, *evaluation.notes, NOT_RANDOM]
-    return result
+    return noted(evaluation.table, *table.notes, *evaluation.notes, NOT_RANDOM)
 
 
 def offers(values: pd.Series, offered: Sequence[str] | None = None) -> pd.Series:

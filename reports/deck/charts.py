@@ -117,7 +117,7 @@ def add_lines(slide: Any, box: Box, lines: Lines, size: float) -> None:
     across.has_major_gridlines, up.major_unit = False, lines.top / 5
     write(across.axis_title.text_frame, [lines.x_title], size, ink="muted", bold=False)
     up.format.line.fill.background()
-    _stroke(up.major_gridlines.format, "rule", 0.5)
+    _stroke(up.major_gridlines.format, "quiet", 0.25)
     for series, tone in zip(chart.plots[0].series, lines.tones, strict=True):
         if tone == "marker":
             series.format.line.fill.background()

@@ -31,8 +31,7 @@ class Backdrop:
         is_dark = self._paper < _MID_GREY
         for root in (slide.element, *charts):
             for colour in root.xpath(".//a:solidFill/a:schemeClr"):
-                # Grid lines are a shade of the background, and are meant to be faint.
-                if (name := colour.get("val")) != "bg1" and not self.shows(name):
+                if not self.shows(colour.get("val")):
                     _recolour(colour, is_dark=is_dark)
 
     def shows(self, name: str) -> bool:

@@ -22,14 +22,13 @@ from impactibility.reports.fitting import (
     text_height,
 )
 
-Ink = Tone | Literal["text", "muted", "rule"]
+Ink = Tone | Literal["text", "muted"]
 _THEMED = {
     "main": (MSO_THEME_COLOR.ACCENT_1, 0),
     "rival": (MSO_THEME_COLOR.ACCENT_2, 0),
     "marker": (MSO_THEME_COLOR.TEXT_1, 0),
     "text": (MSO_THEME_COLOR.TEXT_1, 0),
     "muted": (MSO_THEME_COLOR.TEXT_1, 0.25),
-    "rule": (MSO_THEME_COLOR.BACKGROUND_1, -0.12),
 }
 # PowerPoint's own name for the table style "No Style, No Grid".
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"

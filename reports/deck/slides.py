@@ -15,6 +15,7 @@ from impactibility.reports.content import (
     Lines,
     Report,
     Section,
+    Table,
     brief,
     printable,
 )
@@ -84,7 +85,14 @@ def _slide(base: Template, report: Report, section: Section, scale: float) -> No
         row, body = body.cut(85 * scale, 5 * scale)
         _figures(slide, row, section, scale)
     if section.points:
-        body, side = body.columns([0.67, 0.33], 24 * scale)
+        if (
+            isinstance(section.exhibit, Table)
+            and base.deck.slide_width < 1.5 * base.deck.slide_height
+        ):
+            # On a 4:3 slide, a table's figures need the whole width.
+            body, side = body.cut(0.62 * body.height, 6 * scale)
+        else:
+            body, side = body.columns([0.67, 0.33], 24 * scale)
         add_panel(slide, side, "What this means", section.points, 15 * scale)
     if section.exhibit:
         _exhibit(slide, body, section.exhibit, scale)

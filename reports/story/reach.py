@@ -68,7 +68,7 @@ def capacity(analysis: Analysis) -> Section:
     ]
     if analysis.method.depends_on_capacity:
         points.insert(2, SAME_SUBGROUPS)
-    if warning := findings.chance_warning(analysis.held_out):
+    if warning := findings.doubt(analysis.held_out):
         points[0] = warning
     measures = pd.DataFrame(
         [
