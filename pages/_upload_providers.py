@@ -101,7 +101,7 @@ def details(view: View, dataset: Dataset) -> Component | None:
 
 KIND = UploadKind(
     title="Provider data",
-    description="questionnaire scores, or visits with eligibility, to compare clinicians.",
+    description="Questionnaire scores, or visits with eligibility, to compare clinicians.",
     order=10,
     claims=claims,
     render=render,

@@ -32,7 +32,7 @@ from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
 _MOST_CHARTED = 15
-_CHALLENGED_UNASKED = 100_000
+_LARGEST_UNASKED = 100_000
 _STABLE = 0.7
 
 
@@ -85,7 +85,7 @@ def _findings(view: View, model: Analysis) -> list[Any]:
         _models.notes(*too_good, *fitted.cautions(model.cohort), *fitted.design.notes),
         blocks.side_by_side(_importance(model, fitted), challenge),
         _odds_ratios(model, fitted) if isinstance(fitted, LogisticModel) else None,
-        _stability(model, fitted) if selects else None,
+        _stability(view, model, fitted) if selects else None,
     ]
 
 
@@ -99,15 +99,19 @@ def _importance(model: Analysis, fitted: RiskModel) -> Component:
     )
 
 
+def _offer(view: View, model: Analysis, option: str, title: str, about: str) -> Component | None:
+    """On a large cohort a card that needs many more fits waits until `option` asks for it."""
+    if model.cohort.size <= _LARGEST_UNASKED or option in view.options:
+        return None
+    link = view.link(PAGE.path, view.scenario, **{**view.options, option: "yes"})
+    run = controls.controls(blocks.link_button("Work it out", link))
+    return blocks.card(title, run, reading=f"{about} On a cohort this large it takes a while.")
+
+
 def _challenger(view: View, model: Analysis) -> Component:
-    if model.cohort.size > _CHALLENGED_UNASKED and "challenge" not in view.options:
-        link = view.link(PAGE.path, model=view.options.get("model"), challenge="yes")
-        return blocks.card(
-            "The challenger",
-            controls.controls(blocks.link_button("Run the comparison", link)),
-            reading="Boosted trees show whether a regression misses anything. On a cohort this "
-            "large they take a while.",
-        )
+    about = "Boosted trees show whether a regression misses anything."
+    if offer := _offer(view, model, "challenge", "The challenger", about):
+        return offer
     rival = model.using(Logistic() if isinstance(model.method, Boosted) else Boosted())
     gain = auc_gain(rival.held_out, model.held_out)
     verdict = "ranks better" if gain.low > 0 else "ranks worse" if gain.high < 0 else "ranks alike"
@@ -144,7 +148,10 @@ def _odds_ratios(model: Analysis, fitted: LogisticModel) -> Component:
     )
 
 
-def _stability(model: Analysis, fitted: RiskModel) -> Component:
+def _stability(view: View, model: Analysis, fitted: RiskModel) -> Component:
+    title = "Would the same predictors be chosen again?"
+    if offer := _offer(view, model, "stability", title, "The selection is repeated on resamples."):
+        return offer
     method = model.method
     assert isinstance(method, Logistic)
     rows: pd.DataFrame = model.cached(
@@ -154,7 +161,7 @@ def _stability(model: Analysis, fitted: RiskModel) -> Component:
     shown = rows[kept | (rows.selected >= 0.1)].head(_models.MOST_ROWS)
     colours = [theme.ACCENT if kept[row] else theme.FAINT for row in shown.index]
     return blocks.card(
-        "Would the same predictors be chosen again?",
+        title,
         share_bars(shown.predictor.tolist(), shown.selected, "Resamples that chose it", colours),
         reading=f"{(rows.selected[kept] >= _STABLE).sum()} of the model's {kept.sum()} were chosen "
         f"in at least {_STABLE:.0%} of {rows.resamples[0]} resamples. Grey ones are not in it.",

@@ -87,7 +87,7 @@ def _efficiency(care: Care, name: str) -> Component:
         blocks.stat(
             "Extra visits",
             text.number(row.residual),
-            f"peers {text.span(row.p20, row.p80)}",
+            f"allowing for chance; peers {text.span(row.p20, row.p80)}",
         ),
         blocks.stat("Average visits", text.number(row.observed, 1), _episodes(row)),
         blocks.stat("Expected visits", text.number(row.expected, 1), "for these patients"),

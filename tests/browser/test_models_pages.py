@@ -120,6 +120,19 @@ def test_a_viewer_is_kept_from_these_exact_counts(server, page):
     expect(page.locator("main")).to_contain_text("needs the analyst role")
 
 
+def test_a_large_cohort_waits_to_be_asked_for_its_slowest_checks(server, page):
+    chance = np.random.default_rng(0).random((2, 100_001))
+    table = cohort_of({"a": chance[0] < 0.4, "outcome": chance.sum(axis=0) < 0.5}).table
+    dataset = server.workspace.datasets.add_table("Larger", table)
+    server.sign_in(page)
+    server.open(page, f"/models?dataset={dataset.id}&model=logistic-bic")
+    offers = page.get_by_role("link", name="Work it out")
+    expect(offers).to_have_count(2)
+    offers.last.click()
+    expect(page.locator("main")).to_contain_text("of 20 resamples")
+    expect(offers).to_have_count(1)
+
+
 def test_a_long_fit_shows_progress_and_can_be_cancelled(server, page):
     flags = np.random.default_rng(0).random((21, 90_000)) < 0.4
     columns = {f"c{index}": flag for index, flag in enumerate(flags[1:])}
