@@ -118,7 +118,7 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
             return f"{named(widest)} {verb}{more}{_against(table, widest)}."
     compared = int((table.gap.notna() & (table.events >= FEWEST_EVENTS)).sum())
     if compared < 2:
-        return f"{attribute}: there are too few events to compare the groups."
+        return f"{attribute}: the counts are too small to compare the groups."
     if compared == len(table):
         return f"{attribute}: the share of events reached does not clearly differ between groups."
     return (

@@ -133,7 +133,7 @@ def _measures(view: View, table: pd.DataFrame, shown: pd.DataFrame) -> Component
             "Calibration",
             calibration,
             reading="Over 1, the group had more events than the ranking predicted."
-            + " This score runs high." * published,
+            + " The published score tends to overstate risk." * published,
         ),
     )
 

@@ -42,10 +42,10 @@ def places(analysis: Analysis) -> Section:
         rest = analysis.cohort.size - shown.Patients.sum()
         pairs.loc[len(rows)] = ["All other patients", rest, others]
     most = rows["Given a place"].idxmax()
+    taken = "All" if filled[most] == analysis.places else f"{text.count(filled[most])} of"
     return Section(
         topics.PLACES,
-        f"The largest share of places, {text.count(filled[most])} of "
-        f"{text.count(analysis.places)}, goes to “{_short(bands[most])}”",
+        f"{taken} the {text.count(analysis.places)} places go to “{_short(bands[most])}”",
         Bars("Places", "Patients and places in each subgroup", pairs, COUNT, ["quiet", "main"]),
         points=_how_places_go(analysis, bands, filled),
         footnote="A patient counts in their first subgroup only. Small subgroups are merged, so "

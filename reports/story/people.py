@@ -112,10 +112,12 @@ def subgroups(analysis: Analysis) -> Section:
     if len(hidden):
         names = text.listed([brief(name, 45) for name in hidden["name"]], most=2)
         points.append(f"Ranked, but with too few patients or events to show: {names}.")
+    # The Subgroups page may name a riskier one, whose figures are hidden here.
+    lead = "Risk" if pd.notna(table.ppv.iloc[0]) else "Of the subgroups that can be shown, risk"
     part = f"The first {len(shown)} of {len(visible):,} are shown. " * (len(visible) > len(shown))
     return Section(
         topics.SUBGROUPS,
-        f"Risk reaches {text.percent(best.ppv)} in “{brief(best['name'], 90)}”, against "
+        f"{lead} reaches {text.percent(best.ppv)} in “{brief(best['name'], 90)}”, against "
         f"{text.percent(average)} in the whole cohort",
         Bars(
             "Subgroup risks",
