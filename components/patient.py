@@ -28,7 +28,7 @@ def facts(card: Card) -> list[Component]:
             else []
         ),
         html.H3("Why they were chosen"),
-        html.P(card.reason),
+        html.P(_why(card)),
         html.H3("Conditions"),
         _chips(card.conditions, "None recorded."),
         html.H3("Care gaps"),
@@ -54,6 +54,14 @@ def history(entries: Sequence[Entry]) -> Component:
         for entry in kept
     ]
     return html.Ol(items, className="history")
+
+
+def _why(card: Card) -> str:
+    """An individual ranking's reason names neither the risk nor the list that they are on."""
+    if card.risk is None or card.reason.startswith(f"{card.subgroup}: "):
+        return card.reason
+    risk = f"Risk {text.percent(card.risk)}" if 0 <= card.risk <= 1 else f"Score {card.risk:,.2f}"
+    return f"{risk}. {card.reason.rstrip('.')}. Subgroup: {card.subgroup}."
 
 
 def _chips(names: Sequence[str], otherwise: str, look: str = "") -> Component:

@@ -91,7 +91,7 @@ def _import_link(view: View) -> Component:
 
 def _choices(view: View, extracts: list[Dataset], chosen: Dataset) -> Component:
     names = {each.id: f"{each.name} (imported {each.created:%d %b %Y})" for each in extracts}
-    hint = "Like 2026-01-31. Empty for the latest."
+    hint = "Empty for the latest."
     day = controls.words("Score as at", "?date", view.options.get("date", ""), hint=hint)
     return controls.controls(
         controls.choice("Extract", "?extract", chosen.id, names),
@@ -141,9 +141,10 @@ def _answer(plan: Plan) -> Component:
     among = f"{places} among {text.plural(plan.cohort.size, 'patient')}"
     if (capacity := plan.version.policy.targeting.capacity).unit == "share":
         among += f", which is its {capacity}"
-    return blocks.answer(
-        sentence, f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
-    )
+    detail = f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
+    if counts[Change.WAITING] and counts[Change.LAPSED]:
+        detail += " Those who no longer qualify keep their places until their cases are closed."
+    return blocks.answer(sentence, detail)
 
 
 def _is_what_it_was_fitted_on(plan: Plan) -> bool:

@@ -42,7 +42,7 @@ def render(view: View) -> list[Any]:
     listed = Listed(**dict(here.shown(programme)), wanted=wanted)
     table = grid(
         "worklist",
-        listing.columns(worklist, with_owner=here.is_analyst),
+        listing.columns(worklist, wanted, with_owner=here.is_analyst),
         rows=int(summary.cases.sum()),
         search="Find by id or name",
         filters=False,

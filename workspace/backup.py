@@ -24,6 +24,9 @@ def back_up(database: Database, target: Path) -> None:
     root = database.path.parent
     if target.exists():
         raise InputError(f"{target} already exists. Give a new name, such as one with the date.")
+    if not target.parent.is_dir():
+        # Making it would hide a backup disk that is not mounted.
+        raise InputError(f"There is no folder {target.parent}. Check the name, or create it.")
     if target.resolve().is_relative_to(root):
         raise InputError("Write the backup outside the workspace, so that it outlives it.")
     with TemporaryDirectory(dir=root, prefix=".") as scratch, replacing(target) as draft:

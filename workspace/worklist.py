@@ -32,6 +32,15 @@ class Filter(Value):
     search: str = ""
 
 
+@dataclass(frozen=True)
+class Shape:
+    """What a list's columns have to hold."""
+
+    id_length: int
+    has_names: bool
+    has_probabilities: bool
+
+
 def visible_to(user: User) -> ColumnElement[bool]:
     if user.role >= Role.ANALYST:
         return true()
@@ -63,12 +72,16 @@ class Worklist:
         with self.database.read() as connection:
             return frame_of(connection, counts.where(self._mine).group_by(*keys))
 
-    def shape(self) -> tuple[bool, bool]:
-        """Whether patients have names, and whether their risks are probabilities."""
-        head = select(*cases.c["name", "risk"]).where(self._mine).order_by(cases.c.rank).limit(200)
+    def shape(self) -> Shape:
+        """Judged by the head of the list."""
+        head = select(*cases.c["patient_id", "name", "risk"]).where(self._mine)
         with self.database.read() as connection:
-            rows = connection.execute(head).all()
-        return any(row.name for row in rows), all(0 <= (row.risk or 0) <= 1 for row in rows)
+            rows = connection.execute(head.order_by(cases.c.rank).limit(200)).all()
+        return Shape(
+            id_length=max((len(row.patient_id) for row in rows), default=0),
+            has_names=any(row.name for row in rows),
+            has_probabilities=all(0 <= (row.risk or 0) <= 1 for row in rows),
+        )
 
     def latest_change(self) -> int:
         """Marks this moment. A change made from a page carries the mark of what the page showed."""

@@ -163,8 +163,9 @@ def register(site: Site) -> None:
         running=[(Output("card-add-note", "disabled"), True, False)],
     )
     def add_note(view: View, _clicks: int, note: str | None, shown: Any) -> None:
-        _, worklist, opened = _opened(view, shown)
+        here, worklist, opened = _opened(view, shown)
         Casework(worklist).add_note(opened.case, note or "")
+        overview.show_change(here, worklist)
         set_props("card-note", {"value": ""})
         _show_history(worklist, opened.case)
 

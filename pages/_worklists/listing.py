@@ -1,6 +1,7 @@
 """The callbacks behind a worklist's grid: its rows, exports, printing and changes in bulk."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
@@ -48,17 +49,17 @@ class _Ticked(Value, extra="ignore"):
     seen: int
 
 
-def columns(worklist: Worklist, *, with_owner: bool) -> list[GridColumn]:
-    has_names, is_probability = worklist.shape()
+def columns(worklist: Worklist, wanted: Filter, *, with_owner: bool) -> list[GridColumn]:
+    shape = worklist.shape()
+    risk = GridColumn("risk", "Risk", "percent", 75)
     listed = [
-        GridColumn("patient_id", "Patient", width=110),
-        GridColumn("name", "Name", width=140) if has_names else None,
-        GridColumn("subgroup", "Subgroup", width=200),
-        GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 80),
-        GridColumn("status", "Status", width=150),
-        GridColumn("owner", "Owner", width=130)
-        if with_owner
-        else GridColumn("latest_note", "Latest note", width=170, late=True),
+        GridColumn("patient_id", "Patient", width=min(max(25 + 10 * shape.id_length, 95), 240)),
+        GridColumn("name", "Name", width=140) if shape.has_names else None,
+        None if wanted.subgroup else GridColumn("subgroup", "Subgroup", width=230),
+        risk if shape.has_probabilities else replace(risk, title="Score", kind="number"),
+        GridColumn("status", "Status", width=105),
+        GridColumn("owner", "Owner", width=130) if with_owner else None,
+        None if with_owner else GridColumn("latest_note", "Latest note", width=190, late=True),
         GridColumn("listed", "Listed", width=105),
     ]
     return [column for column in listed if column]
@@ -115,7 +116,7 @@ def _rows(view: View, request: dict[str, Any] | None, shown: Any, search: str | 
     request, seen = request or {}, worklist.latest_change()
     start = int(request.get("startRow", 0))
     rows, total = worklist.page(wanted, start=start, size=grid.PAGE_ROWS, **_sorting(request))
-    data = grid.row_data(_readable(rows), columns(worklist, with_owner=here.is_analyst))
+    data = grid.row_data(_readable(rows), columns(worklist, wanted, with_owner=here.is_analyst))
     for row, case_id in zip(data, rows.id.tolist(), strict=True):
         row |= {"id": case_id, "seen": seen}
     set_props("worklist-seen", {"data": seen})

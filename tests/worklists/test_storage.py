@@ -114,6 +114,8 @@ def test_neither_backup_nor_restore_overwrites_anything(running, tmp_path):
     back_up(running.database, tmp_path / "backup.zip")
     with pytest.raises(InputError, match="already exists"):
         back_up(running.database, tmp_path / "backup.zip")
+    with pytest.raises(InputError, match="no folder"):
+        back_up(running.database, tmp_path / "unmounted" / "backup.zip")
     with pytest.raises(InputError, match="not empty"):
         restore(tmp_path / "backup.zip", running.workspace.root)
 
