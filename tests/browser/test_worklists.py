@@ -172,8 +172,11 @@ def test_a_visitor_practises_in_a_copy_that_nobody_else_sees(server, page, open_
     if (accept := page.get_by_label("I have read the warnings")).is_visible():
         accept.check()
     press(page, "Apply to the lists")
+    # Rows are drawn before their patients arrive, and a tick on an empty one selects nobody.
+    expect(page.locator(".ag-row[row-index='1']")).to_contain_text("To contact")
     for place in (0, 1):
         page.locator(f".ag-row[row-index='{place}'] input[type=checkbox]").check()
+    expect(page.locator(".ag-row-selected")).to_have_count(2)
     share_between(page, "Case manager A", "Case manager B")
     expect(page.locator(".ag-row[row-index='1']")).to_contain_text("Case manager B")
     expect(page.locator(".ag-row[row-index='2']")).not_to_contain_text("Case manager")
