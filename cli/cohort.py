@@ -241,4 +241,4 @@ def _deliver(frame: "pd.DataFrame", out: Path | None, output: Format) -> None:
             draft.write_bytes(to_csv(frame))
         else:
             frame.to_parquet(draft, index=False)
-    return say(f"Wrote {len(frame):,} patients to {out}.")
+    return say(f"Wrote {len(frame):,} patient{'s' * (len(frame) != 1)} to {out}.")

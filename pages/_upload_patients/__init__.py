@@ -117,7 +117,7 @@ def _origin(view: View, upload: Upload, overview: Overview) -> Component | None:
 
 
 def _cautions(mapping: Mapping) -> list[Component]:
-    present = Counter(reading.role for reading in mapping.columns)
+    present = Counter[str](reading.role for reading in mapping.columns)
     without = {
         "id": "With no patient id, patients are numbered by row. That serves for analysis, but "
         "not for worklists.",

@@ -32,7 +32,8 @@ def unfold(page, summary):
 
 def test_desynpuf_from_a_zip_to_a_cut_off(server, page, tmp_path):
     source = shared("data/desynpuf_sample_1")
-    upload(server, page, shutil.make_archive(tmp_path / "claims", "zip", source))
+    shutil.make_archive(tmp_path / "claims", "zip", source)
+    upload(server, page, tmp_path / "claims.zip")
     expect(page.locator("#answer")).to_have_text("4 of 4 files recognised: CMS DE-SynPUF")
     press(page, "Import")
     expect(page.get_by_text("Far fewer admissions than usual")).to_contain_text("2010")
@@ -93,6 +94,12 @@ def test_shifted_dates_are_met_by_starting_at_each_first_discharge(server, page)
     page.get_by_label("Or start each patient").fill("120")
     press(page, "Save and rebuild")
     expect(page.get_by_role("row", name="Discharged in the period")).to_contain_text("100")
+    page.get_by_label("Age at least", exact=True).uncheck()
+    page.get_by_label("Heart failure", exact=True).first.uncheck()
+    press(page, "Save and rebuild")
+    choose(page, "Outcome", "Any admission")
+    follow(page, "Decide")
+    expect(page.locator("#answer")).to_contain_text("19 places")
 
 
 def test_a_new_code_list_becomes_an_outcome(server, page, tmp_path):

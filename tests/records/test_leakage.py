@@ -74,7 +74,7 @@ def test_later_events_never_change_a_predictor(name, data):
         table: data.draw(rows(table, end), label=table) for table in TABLES if table != "deaths"
     }
     earlier = end - timedelta(300)
-    tables["people"] += map(lambda patient: person(patient, date(1950, 6, 15)), PATIENTS)
+    tables["people"] += [person(patient, date(1950, 6, 15)) for patient in PATIENTS]
     tables["admissions"].append(episode("a", earlier, cost=1.0))
     tables["diagnoses"].append(diagnosis("a", earlier, "I500"))
     extracts = tables, {table: as_known_on(end, table, found) for table, found in tables.items()}
