@@ -27,7 +27,6 @@ from impactibility.workspace.workspace import Workspace
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from calling import Tab, over_http
-
 from driving import PASSWORD, serving
 
 PLACES, PATIENTS, MANAGERS, REQUESTS = 100_000, 250_000, 25, 60

@@ -8,11 +8,11 @@ import time
 from contextlib import contextmanager
 
 import requests
-from casework_support import Team, patients
 from playwright.sync_api import expect
 
 from impactibility.workspace.accounts import Role
 
+from casework_support import Team, patients
 from driving import serving
 from support import ROOT, require
 from uploading import upload

@@ -6,10 +6,11 @@ import io
 import re
 
 import numpy as np
-from calling import nodes
 from openpyxl import load_workbook
 from pptx import Presentation
 from pypdf import PdfReader
+
+from calling import nodes
 
 
 def rows_in(reply):

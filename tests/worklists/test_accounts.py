@@ -4,7 +4,6 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
-from casework_support import BOSS
 from flask import Flask
 
 from impactibility.analytics.errors import InputError
@@ -14,6 +13,7 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.administration import change_account
 from impactibility.workspace.database import now
 
+from casework_support import BOSS
 from driving import PASSWORD
 
 

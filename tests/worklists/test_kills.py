@@ -13,12 +13,12 @@ from pathlib import Path
 from threading import Event
 
 import requests
-from calling import over_http
 
 from impactibility.analytics.places import Status
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.cards import open_card
 
+from calling import over_http
 from support import require
 
 KILLS = 50

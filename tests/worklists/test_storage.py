@@ -7,7 +7,6 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
-from casework_support import BOSS, Team, patients
 from sqlalchemy import create_engine, event
 
 from impactibility.analytics.errors import InputError
@@ -19,6 +18,8 @@ from impactibility.workspace.cards import open_card
 from impactibility.workspace.database import FILE_NAME, Database, NotSaved
 from impactibility.workspace.erasure import consequences, delete_dataset, delete_policy
 from impactibility.workspace.policies import Policies
+
+from casework_support import BOSS, Team, patients
 
 
 def test_the_migrations_lead_to_the_schema(team):

@@ -12,14 +12,15 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import numpy as np
 import pandas as pd
 import pytest
-from calling import Tab, in_process, nodes
-from casework_support import Team
-from worklists.leaks import gives_away, rows_in, text_of
 
 from impactibility.app import create_app
 from impactibility.pages._gate import OPEN_CALLBACKS
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.worklist import Filter
+
+from calling import Tab, in_process, nodes
+from casework_support import Team
+from worklists.leaks import gives_away, rows_in, text_of
 
 # Each has 9 patients, of whom 7 were admitted.
 SMALL_GROUPS, SMALL = ("Rareitis", "Tinyplace"), (9, 7)
