@@ -14,7 +14,7 @@ from impactibility.workspace.accounts import Role
 
 from driving import choose, downloaded, follow, settle, type_in
 from support import shared
-from uploading import upload
+from uploading import confirm, send, upload
 
 
 def stat(page, name):
@@ -115,9 +115,11 @@ def test_outcomes_on_an_upload_of_the_stroke_trial(server, open_tab):
     page, viewer = open_tab(), open_tab()
     server.sign_in(viewer, Role.VIEWER)
     server.sign_in(page)
-    dataset = upload(server, page, shared("data/ist/IST.csv.gz"))
-    server.open(page, f"/providers?dataset={dataset}")
-    expect(page.locator(".notice")).to_contain_text("only age and sex are adjusted for")
+    server.open(page, "/data")
+    send(page, shared("data/ist/IST.csv.gz"))
+    choose(page, "Follow-up begins at", "RXASP")
+    dataset = confirm(page)
+    server.open(page, f"/providers?dataset={dataset}&adjust=AGE,SEX")
     page.get_by_text("Adjusted for 2 of").click()
     page.get_by_role("checkbox", name="RCONSC").check()
     expect(page.get_by_text("Adjusted for 3 of")).to_be_visible()
