@@ -111,7 +111,7 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
         group = table.group[row]
         return group if group.startswith(attribute) else f"{attribute} “{group}”"
 
-    for gaps, verb in ((table.gap < 0, "is under-served"), (table.gap > 0, "is reached most")):
+    for gaps, verb in ((table.gap < 0, "is under-served"), (table.gap > 0, "fares best")):
         if gaps.any():
             widest = (table.sensitivity * table.gap)[gaps].fillna(-2).idxmax()
             more = f" (one of {gaps.sum()})" if gaps.sum() > 1 else ""

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from impactibility.analytics import disclosure
 from impactibility.analytics.bands import Band
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.rankings.published import Published
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.gain import gain_chart
 from impactibility.pages import _shared
@@ -46,6 +47,7 @@ def render(view: View) -> list[Any]:
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[:5])),
         blocks.notice(warning, "warning") if warning else None,
         _allocation_notice(view),
+        _better_ranking(view),
         blocks.notice(_FIXED_LIST)
         if analysis.method.depends_on_capacity and not view.exact
         else None,
@@ -100,6 +102,20 @@ def _allocation_notice(view: View) -> Component | None:
     return blocks.notice(
         [f"{words}{alone} with {text.plural(view.analysis.places, 'place')}. ", change, "."]
     )
+
+
+def _better_ranking(view: View) -> Component | None:
+    """With few conditions recorded, the published method has little to go on."""
+    analysis = view.analysis
+    if not isinstance(analysis.method, Published):
+        return None
+    for name, rival in analysis.rankings.items():
+        if rival.expected.sensitivity_low > analysis.expected.sensitivity_high:
+            reach = text.percent(rival.expected.sensitivity)
+            words = f"With {text.plural(analysis.places, 'place')}, “{name}” would reach {reach}. "
+            optimise = dcc.Link("Look for better subgroups", href=view.link("/optimise"))
+            return blocks.notice([words, optimise, "."])
+    return None
 
 
 def _gain(view: View) -> Component:

@@ -94,7 +94,7 @@ def rehearsal(analysis: Analysis, share: float) -> Evaluation:
     """A lottery among the patients whom the scenario would select, none of whom was treated."""
     cohort, holdback = analysis.cohort, Holdback(share=share, seed="rehearsal")
     chosen = np.zeros(cohort.size, dtype=bool)
-    chosen[analysis.queue[: holdback.selected(analysis.places)]] = True
+    chosen[analysis.offers[: holdback.selected(analysis.places)]] = True
     drawn = cohort.subset(cohort.pack(chosen))
     groups = _subgroups(analysis.subgroups_if_any, drawn)
     return _evaluate(drawn.column(_outcome(cohort)), ~held_back(drawn.ids, holdback), groups)

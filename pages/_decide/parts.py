@@ -74,7 +74,7 @@ def reported_equity(view: View, by: str) -> Component | None:
         places = text.plural(counted, "place")
         why = f"count at {places} to hide small counts, and that can tip a borderline gap"
     said = finding(safe, analysis.cohort.labels[by])
-    return blocks.notice(f"Reports and viewers' pages {why}. So they say: {said}")
+    return blocks.notice(f"Reports and viewers' pages {why}. They say: “{said}”")
 
 
 def _cut_off(scenario: Scenario) -> tuple[object, ...]:

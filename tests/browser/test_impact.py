@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from casework_support import Team, patients
 from playwright.sync_api import expect
 
 from impactibility.workspace.accounts import Role
 
+from casework_support import Team, patients
 from driving import choose, downloaded, follow, settle, type_in
 
 HOSTILE = "=<b>West</b>"
@@ -57,6 +57,8 @@ def figure(page, name):
 
 
 def test_optimising_pinning_and_excluding(server, analyst, dataset):
+    server.open(analyst, f"/?dataset={dataset}&capacity=350")
+    expect(analyst.get_by_role("link", name="Look for better subgroups")).to_be_visible()
     server.open(analyst, f'/optimise?dataset={dataset}&method={{"kind":"optimised","protocols":1}}')
     ours = analyst.get_by_role("region", name="Optimised subgroups")
     expect(ours).to_contain_text("Chronic kidney disease + COPD")
