@@ -129,7 +129,7 @@ def offers(values: pd.Series, offered: Sequence[str] | None = None) -> pd.Series
     coding = codings.coding_for(values, offered) if offered else codings.propose_coding(values)
     if coding is None or (not offered and coding.agrees_with(codings.ONE_TWO)):
         raise InputError(
-            f"Column '{values.name}' holds {codings.listed(codings.levels(values))}. Say which "
+            f"Column '{values.name}' holds {codings.quoted(codings.levels(values))}. Say which "
             "marks those offered a place (--offered), or make it yes/no."
         )
     return cells.yes_no(values, coding)

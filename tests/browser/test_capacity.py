@@ -134,7 +134,8 @@ def test_scenarios_are_saved_compared_and_deleted(server, page):
 def test_an_empty_cohort_or_rule_list_says_why_and_can_be_mended(server, page):
     server.open(page, "/cohort")
     choose(page, "Add a criterion on", "Age")
-    type_in(page, "Value", 200)
+    page.locator("#criterion-test input").fill("200")
+    page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("no patient is left after 'Age at least 200'")
     page.get_by_role("button", name="Remove: Age at least 200").click()
     expect(page.locator("h1")).to_contain_text("The cohort has")

@@ -135,7 +135,7 @@ def test_a_viewer_cannot_step_through_cut_offs(server, page, dataset):
     seen = []
     for places in (401, 402):
         server.open(page, f"/equity?dataset={dataset}&capacity={places}")
-        expect(page.get_by_text("To protect small counts")).to_be_visible()
+        expect(page.get_by_text("these figures are for 400 places")).to_be_visible()
         expect(page.locator('.ag-row [col-id="patients"]')).to_have_count(3)
         seen.append(page.locator(".ag-row").all_inner_texts())
     assert seen[0] == seen[1]
