@@ -2,11 +2,11 @@ from io import BytesIO
 
 from playwright.sync_api import expect
 from pptx import Presentation
-from reporting import awkward, words
 
 from impactibility.workspace.accounts import Role
 
 from driving import downloaded, follow, settle
+from reporting import awkward, words
 
 SPILLING = """() => [...document.querySelectorAll('[data-current] *')].filter(node => {
     if (node.closest('.chart, .visually-hidden')) return false;

@@ -6,7 +6,6 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
-from casework_support import Team, patients
 
 import impactibility
 from impactibility.analytics.disclosure import is_small
@@ -17,6 +16,7 @@ from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.lottery import arms
 from impactibility.workspace.scenario import Scenario
 
+from casework_support import Team, patients
 from support import run, shared
 
 

@@ -2,6 +2,12 @@ from datetime import date
 
 import pandas as pd
 import pytest
+
+from impactibility.analytics.cohort import build_cohort
+from impactibility.analytics.errors import InputError
+from impactibility.records.build import build_table
+from impactibility.records.study import Criterion, load_study
+
 from records_support import (
     built,
     diagnosis,
@@ -14,11 +20,6 @@ from records_support import (
     who,
     write_records,
 )
-
-from impactibility.analytics.cohort import build_cohort
-from impactibility.analytics.errors import InputError
-from impactibility.records.build import build_table
-from impactibility.records.study import Criterion, load_study
 
 
 def people(*ids):

@@ -8,7 +8,6 @@ from datetime import date
 
 import pandas as pd
 import pytest
-from records_support import study, who, write_files
 
 from impactibility.analytics.errors import InputError
 from impactibility.records.build import build_table
@@ -17,6 +16,7 @@ from impactibility.records.extracts.formats import ImportOptions
 from impactibility.records.extracts.importing import import_records
 from impactibility.records.study import load_study
 
+from records_support import study, who, write_files
 from support import run, shared
 
 

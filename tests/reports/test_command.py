@@ -1,9 +1,9 @@
 import pytest
-from reporting import patients, words
 
 from impactibility.analytics.errors import InputError
 from impactibility.cli import build
 
+from reporting import patients, words
 from support import run
 
 

@@ -9,6 +9,15 @@ from PIL import Image
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.util import Pt
+
+from impactibility.analytics.errors import InputError
+from impactibility.reports.deck.slides import checked_template
+from impactibility.reports.deck.template import saved
+from impactibility.reports.exports import export
+from impactibility.reports.story.whole import Options
+from impactibility.reports.tables import to_excel
+from impactibility.workspace.presenting import LARGEST_TEMPLATE
+
 from reporting import (
     HOSTILE,
     analysis_of,
@@ -20,14 +29,6 @@ from reporting import (
     slides,
     words,
 )
-
-from impactibility.analytics.errors import InputError
-from impactibility.reports.deck.slides import checked_template
-from impactibility.reports.deck.template import saved
-from impactibility.reports.exports import export
-from impactibility.reports.story.whole import Options
-from impactibility.reports.tables import to_excel
-from impactibility.workspace.presenting import LARGEST_TEMPLATE
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+
+from impactibility.analytics.errors import NotEstimable
+from impactibility.reports.exports import export
+from impactibility.reports.story.whole import Options
+
 from reporting import (
     analysis_of,
     charts,
@@ -17,10 +22,6 @@ from reporting import (
     veneto_frame,
     words,
 )
-
-from impactibility.analytics.errors import NotEstimable
-from impactibility.reports.exports import export
-from impactibility.reports.story.whole import Options
 
 NAME = "Depression with a medication gap"
 # Averages over random splits, or money: none is a count of this cohort.
