@@ -92,6 +92,10 @@ class BusinessCase:
     def money(self, amount: float) -> str:
         return self.assumptions.money(self.rounded(amount))
 
+    def saves_over(self, other: "BusinessCase") -> float:
+        """The gap between the two net savings as they are shown, so that readers' sums agree."""
+        return self.rounded(self.net_saving.value) - other.rounded(other.net_saving.value)
+
     @property
     def breaks_even(self) -> bool:
         return abs(self.net_saving.value) <= _NEGLIGIBLE * self.cost

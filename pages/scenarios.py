@@ -81,7 +81,7 @@ def _summary(view: View) -> dict[str, str]:
             value, interval = findings.with_interval(analysis.expected, measure)
             summary[f"{label} ({term})" if term else label] = f"{value} ({interval})"
         summary |= {each.label: each.value for each in case_figures(impact.business_case(analysis))}
-        if analysis.fills_in_order:
+        if analysis.fills_in_order or (view.exact and analysis.method.by_subgroup):
             bands = analysis.bands(exact=view.exact)
             filled = analysis.filled(bands, analysis.places)[0]
             summary["Subgroups"] = text.listed(findings.captured_names(bands, filled))
@@ -102,7 +102,7 @@ def _list(view: View, saved: dict[str, SavedScenario], chosen: list[str]) -> Com
     rows = pd.DataFrame(
         {
             "name": [dcc.Link(each.name, href=view.link("/", each.scenario))],
-            "author": each.author,
+            "author": each.author or "A visitor",
             "saved": f"{each.saved:%d %b %Y}",
             "delete": [delete(key, each)],
         }

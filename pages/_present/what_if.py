@@ -78,7 +78,7 @@ def _changes(case: BusinessCase, base: BusinessCase, reach: float) -> list[str]:
         (reach, lambda gap: f"{points(gap)} points"),
         (case.cost - base.cost, base.assumptions.money),
         (case.avoided.value - base.avoided.value, text.measure),
-        (case.net_saving.value - base.net_saving.value, base.money),
+        (case.saves_over(base), base.money),
     ]
     if case.places == base.places:
         return ["As proposed"] * len(gaps)

@@ -201,7 +201,7 @@ def _more_places(options: list[tuple[str, float, BusinessCase]]) -> str:
     if len(options) < 2:
         return "These places cover most of the cohort, so the choice is whether to fund fewer"
     (_, share, case), (_, larger_share, larger) = options[:2]
-    change = larger.net_saving.value - case.net_saving.value
+    change = larger.saves_over(case)
     moved = f"{'raise' if change >= 0 else 'lower'} the net saving by {case.money(abs(change))}"
     return (
         f"{text.count(larger.places - case.places)} more places would take the events reached from "
