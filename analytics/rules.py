@@ -1,8 +1,9 @@
 """Apriori: the sets of conditions X that enough patients hold, as rules X ⇒ outcome."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations
 from math import ceil
 
 import numpy as np
@@ -15,6 +16,8 @@ from impactibility.analytics.errors import InputError
 
 MAX_CANDIDATES = 200_000
 Items = tuple[int, ...]
+Candidates = dict[Items, list[int]]
+Counted = tuple[Items, int, int]
 Rule = tuple[tuple[str, ...], int, int]
 
 
@@ -31,39 +34,63 @@ def frequent_rules(
         raise InputError("There are no yes/no condition columns to build subgroups from.")
     floor = max(1, ceil(Fraction(str(min_share)) * cohort.size))
     held = np.stack([cohort.where(Clause(column=name)) for name in names])
-    candidates: dict[Items, list[int]] = {
-        (): np.flatnonzero(bits.count_each(held) < cohort.size).tolist()
-    }
-    found: list[tuple[Items, int, int]] = []
-    for size in range(1, max_size + 1):
-        level = _count(candidates, held, cohort, floor)
+    sizes = bits.count_each(held)
+    # Rarest first, so that each set is counted among the few patients of its rarest condition.
+    order = [
+        item for item in np.argsort(sizes, kind="stable") if floor <= sizes[item] < cohort.size
+    ]
+    names, held = [names[item] for item in order], np.vstack([held[order], cohort.with_event])
+    hits = bits.count_each(held[:-1] & held[-1]).tolist()
+    level: list[Counted] = [
+        ((item,), n, hits[item]) for item, n in enumerate(sizes[order].tolist())
+    ]
+    found = list(level)
+    for count in (_count_pairs, _count_triples)[: max_size - 1]:
+        level = count(_next_candidates([items for items, _, _ in level]), held, floor)
         found += level
-        if size < max_size:
-            candidates = _next_candidates([items for items, _, _ in level])
     least = Fraction(str(min_confidence))
     rules = [
-        (tuple(names[item] for item in items), patients, events)
+        (tuple(sorted(names[item] for item in items)), patients, events)
         for items, patients, events in found
         if events * least.denominator >= patients * least.numerator
     ]
     return sorted(rules, key=lambda rule: (-rule[2] / rule[1], -rule[1], len(rule[0]), rule[0]))
 
 
-def _count(
-    candidates: dict[Items, list[int]], held: Bits, cohort: Cohort, floor: int
-) -> list[tuple[Items, int, int]]:
-    """Count each stem joined to each of its last items, and keep those that reach the floor."""
-    level = []
+def _count_pairs(candidates: Candidates, held: Bits, floor: int) -> list[Counted]:
+    """Count each stem's last item with each of its endings. The outcome is `held`'s last row."""
+    level: list[Counted] = []
     for stem, lasts in candidates.items():
-        holders = np.bitwise_and.reduce(held[list(stem)]) if stem else cohort.rows
-        for last in lasts:
-            joined = holders & held[last]
-            if (patients := bits.count(joined)) >= floor:
-                level.append(((*stem, last), patients, bits.count(joined & cohort.with_event)))
+        joined = held[lasts]
+        joined &= held[stem[-1]]
+        patients = bits.count_each(joined).tolist()
+        joined &= held[-1]
+        counted = zip(lasts, patients, bits.count_each(joined).tolist(), strict=True)
+        level += [((*stem, last), n, events) for last, n, events in counted if n >= floor]
     return level
 
 
-def _next_candidates(frequent: list[Items]) -> dict[Items, list[int]]:
+def _count_triples(candidates: Candidates, held: Bits, floor: int) -> list[Counted]:
+    """The triples that start with one condition are pairs among the patients who have it."""
+    flags = np.unpackbits(held.view(np.uint8), axis=1).view(np.bool_)
+    by_first: dict[int, Candidates] = defaultdict(dict)
+    for stem, lasts in candidates.items():
+        by_first[stem[0]][stem] = lasts
+
+    def among_holders(first: int) -> list[Counted]:
+        holders, own = np.flatnonzero(flags[first]), by_first[first]
+        narrowed = np.empty((len(held), -(-len(holders) // 64)), dtype=np.uint64)
+        for item in {-1, *(stem[-1] for stem in own), *chain(*own.values())}:
+            narrowed[item] = bits.pack(flags[item].take(holders))
+        return _count_pairs(own, narrowed, floor)
+
+    # Threads repay their start only on long columns.
+    with ThreadPoolExecutor(2) as pool:
+        each = pool.map if flags.shape[1] > 200_000 else map
+        return list(chain(*each(among_holders, by_first)))
+
+
+def _next_candidates(frequent: list[Items]) -> Candidates:
     """Apriori's step: a set can only be frequent if all of its subsets are."""
     endings: dict[Items, set[int]] = defaultdict(set)
     for items in frequent:

@@ -1,11 +1,11 @@
 """From a file on disk to a checked patient table.
 
-The table has an id, 40 yes/no conditions, age, prior admissions, deprivation, a score and an
-outcome, with its rows shuffled. `load_patients` finds the header, proposes every role and coding,
-checks each cell, sorts by id and looks for repeats. The peer is the pandas script that does the
-least a careful analyst would when told the roles: read with its fastest engine, check that flags
-are 0 or 1, refuse repeated ids and sort. Both must give the same patients, conditions and events.
-Ten million patients are read in a fresh process, so that its peak memory can be measured.
+The table has an id, 40 yes/no conditions, age, prior admissions, deprivation, practice, a score and
+an outcome, with its rows shuffled. `load_patients` finds the header, proposes every role and
+coding, checks each cell, sorts by id and looks for repeats. The peer is the pandas script that does
+the least a careful analyst would when told the roles: read with its fastest engine, check that
+flags are 0 or 1, refuse repeated ids and sort. Both must give the same patients, conditions and
+events. Ten million patients are read in a fresh process, so that its peak memory can be measured.
 """
 
 import tempfile
@@ -30,7 +30,7 @@ LOAD = (
 def extract(patients: int) -> pa.Table:
     frame = population(patients, 40).frame
     flags = [name for name in frame if pd.api.types.is_bool_dtype(frame[name])]
-    frame = frame.astype(dict.fromkeys(flags, "int8") | {"deprivation": "str"})
+    frame = frame.astype(dict.fromkeys(flags, "int8") | {"deprivation": "str", "practice": "str"})
 
     return pa.Table.from_pandas(frame.round(4)).take(np.random.default_rng(0).permutation(patients))
 
@@ -40,7 +40,9 @@ def with_pandas(read: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     flags = [name for name in frame if name.startswith("condition") or name == "admitted"]
     if not frame["patient_id"].is_unique or not all(frame[n].between(0, 1).all() for n in flags):
         raise ValueError("not a patient table")
-    frame = frame.astype(dict.fromkeys(flags, bool) | {"deprivation": "category"})
+    frame = frame.astype(
+        dict.fromkeys(flags, bool) | {"deprivation": "category", "practice": "category"}
+    )
     return frame.sort_values("patient_id", ignore_index=True)
 
 
@@ -48,7 +50,7 @@ def compare(what: str, path: Path, read: Callable[[], pd.DataFrame]) -> Result:
     ours, table = timed(lambda: load_patients(path, outcome="admitted"), repeats=2)
     theirs, frame = timed(lambda: with_pandas(read), repeats=2)
     pd.testing.assert_frame_equal(table.frame, frame, check_dtype=False)
-    return against(what, ours, "pandas", theirs, times=None)
+    return against(what, ours, "pandas", theirs, times=2)
 
 
 def run() -> Iterator[Result]:
@@ -56,12 +58,12 @@ def run() -> Iterator[Result]:
         csv, parquet = Path(folder, "patients.csv"), Path(folder, "patients.parquet")
         plain = pyarrow.csv.WriteOptions(quoting_style="none")
         pyarrow.csv.write_csv(extract(1_000), csv, plain)
-        yield within("1,000 × 46, CSV", timed(lambda: load_patients(csv))[0])
+        yield within("1,000 × 47, CSV", timed(lambda: load_patients(csv))[0])
         million = extract(1_000_000)
         pyarrow.csv.write_csv(million, csv, plain)
         pq.write_table(million, parquet)
-        yield compare("1M × 46, CSV", csv, lambda: pd.read_csv(csv, engine="pyarrow"))
-        yield compare("1M × 46, Parquet", parquet, lambda: pd.read_parquet(parquet))
+        yield compare("1M × 47, CSV", csv, lambda: pd.read_csv(csv, engine="pyarrow"))
+        yield compare("1M × 47, Parquet", parquet, lambda: pd.read_parquet(parquet))
         with pq.ParquetWriter(parquet, million.schema) as writer:
             ids = million["patient_id"].to_pandas()
             for part in range(10):
@@ -70,7 +72,7 @@ def run() -> Iterator[Result]:
         seconds, peak, rows = run_process(["-c", LOAD, parquet])
         assert int(rows) == 10_000_000
         yield Result(
-            "10M × 46, Parquet, whole process",
+            "10M × 47, Parquet, whole process",
             f"{duration(seconds)}, {peak:.2f} GB",
             "under 30 s and 3 GB",
             seconds < 30 and peak < 3,

@@ -1,7 +1,7 @@
 """1M simulated patients with correlated conditions, each held by 3% to 40%. Our times start from
 the patient table, so they include packing its columns into bits. The peers' input conversion is
-not counted. pyfim and mlxtend count patients only, while we count events too. Each peer's answer
-is checked against ours."""
+not counted. pyfim and mlxtend count patients only, and we count events too. We mine triples on two
+threads, and pyfim uses one. Each peer's answer is checked against ours."""
 
 import tempfile
 from collections.abc import Iterator

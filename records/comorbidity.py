@@ -24,13 +24,15 @@ def charlson_scores(folder: Path, *, by: str = "patient_id") -> pd.DataFrame:
         if not codes["system"].isin(DIAGNOSIS_SYSTEMS).all():
             raise NotPlain("The Charlson index needs all diagnoses in ICD9CM, ICD10CM or ICD10WHO.")
         found = classify(codes, {name: shipped_lists()[name] for name in charlson.LISTS})
-        codes["bits"] = charlson.condition_bits(found)
+        codes["bits"] = charlson.condition_bits(found).astype("int32")
         lookup = engine.upload(pa.Table.from_pandas(codes[codes["bits"] > 0], preserve_index=False))
+        # Most extracts use one coding system, and a join on one column is quicker.
+        on = "code" if codes["system"].nunique() == 1 else "code, system"
         scores = engine.frame(
             f"""SELECT {keys}, {charlson.score_sql("bits", "original")} AS charlson,
                        {charlson.score_sql("bits", "quan2011")} AS charlson_quan2011
                 FROM (SELECT {keys}, bit_or(bits) AS bits
-                      FROM diagnoses LEFT JOIN {lookup} USING (code, system)
+                      FROM diagnoses LEFT JOIN {lookup} USING ({on})
                       WHERE {by} IS NOT NULL GROUP BY ALL) ORDER BY {keys}"""
         )
     if scores.empty:

@@ -58,7 +58,9 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
 
 
 def _is_copy(held: Mask, event: Mask, no_event: Mask) -> bool:
-    return _shares(held, event, no_event) in ((1, 0), (0, 1))
+    """Such as an early death for a later one: it marks most of one side and hardly the other."""
+    shares = np.array(_shares(held, event, no_event))
+    return any(each.max() > 0.75 and each.min() < 0.02 for each in (shares, 1 - shares))
 
 
 def _counts_event(above_zero: Mask, event: Mask, no_event: Mask) -> bool:

@@ -123,7 +123,8 @@ def settle(page):
     page.evaluate("window.lastReply = performance.now()")
     expect(page.locator(".page")).to_be_attached()
     quiet = """() => !inFlight && performance.now() - lastReply > 250
-        && !document.querySelector('#waiting, [data-dash-is-loading=true], .dash-graph--pending')"""
+        && !document.querySelector('#waiting, [data-dash-is-loading=true], .dash-graph--pending')
+        && !document.querySelector('.grid-count:empty')"""
     deadline = time.monotonic() + 2 * TIMEOUT_MS / 1000
     while not page.evaluate(quiet):
         assert time.monotonic() < deadline, "the page never settled"

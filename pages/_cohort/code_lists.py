@@ -44,8 +44,13 @@ def viewer(view: View, study: Study) -> Component:
         blocks.button("Restore the shipped list", "codes-restore")
         if chosen in study.code_lists and chosen in shipped_lists()
         else None,
-        dcc.Upload(
-            blocks.button("Fill from a file", "codes-pick", symbol="upload"), id="codes-file"
+        # The label names the file input, which Dash leaves without a name.
+        html.Label(
+            dcc.Upload(
+                html.Span("Fill from a file", className="btn btn-outline-primary"),
+                id="codes-file",
+                disable_click=True,
+            )
         ),
     ]
     return blocks.folded(

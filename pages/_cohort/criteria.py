@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_bootstrap_components as dbc
 import pandas as pd
-from dash import ALL, Input, Output, State, ctx, dcc, html
+from dash import ALL, Input, Output, State, ctx, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.clauses import TEST_WORDS, Clause, tests_for
@@ -59,7 +59,8 @@ def _value_box(values: pd.Series) -> Component | None:
     box_id = {"criterion-value": 0}
     if isinstance(values.dtype, pd.CategoricalDtype):
         options = [str(each) for each in values.cat.categories]
-        return controls.field("Values", dcc.Dropdown(options, [], id=box_id, multi=True))
+        ticks = dbc.Checklist(options, [], id=box_id, className="ticks short")
+        return html.Fieldset([html.Legend("Values", className="field-label"), ticks])
     if "yes" in tests_for(values):
         return None
     kind = "date" if values.dtype.kind == "M" else "number"

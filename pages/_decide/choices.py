@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dash import Input, State, ctx, dcc, html
+import dash_bootstrap_components as dbc
+from dash import ALL, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.clauses import Clause, Subgroup
@@ -77,12 +78,19 @@ def choices_card(view: View) -> Component:
         lambda: vocabulary(cohort, conditions_only=False, social=True) if cohort.outcome else [],
     )
     options = [{"value": c.model_dump_json(), "label": c.describe(cohort.labels)} for c in clauses]
-    picker = dcc.Dropdown(options, id="own-clauses", multi=True, placeholder="Choose up to three")
+    options.insert(0, {"value": "", "label": "Choose…"})
+    pickers = [
+        controls.field(
+            "And (optional)" if place else "Patients who have",
+            dbc.Select(id={"own-clause": place}, options=options, value=""),
+        )
+        for place in range(MOST_CLAUSES)
+    ]
     return blocks.card(
         "Pin or exclude a subgroup",
         html.Ul(made) if made else None,
         controls.controls(
-            html.Div(controls.field("Patients who have all of", picker), className="clause-picker"),
+            *pickers,
             blocks.button("Pin", "own-pin", symbol="pin-angle"),
             blocks.button("Exclude", "own-exclude", symbol="slash-circle"),
         ),
@@ -115,11 +123,12 @@ def register(site: Site) -> None:
     @site.callback(
         Input("own-pin", "n_clicks"),
         Input("own-exclude", "n_clicks"),
-        State("own-clauses", "value"),
+        State({"own-clause": ALL}, "value"),
         role=Role.ANALYST,
     )
     def choose(view: View, _pin: int, _exclude: int, chosen: Any) -> None:
-        if not 1 <= len(chosen or ()) <= MOST_CLAUSES:
+        chosen = list(dict.fromkeys(filter(None, chosen or ())))
+        if not 1 <= len(chosen) <= MOST_CLAUSES:
             raise InputError(f"Choose from 1 to {MOST_CLAUSES} things that the patients have.")
         field = "pinned" if ctx.triggered_id == "own-pin" else "excluded"
         clauses = tuple(Clause.model_validate_json(str(each)) for each in chosen)

@@ -145,3 +145,11 @@ def test_an_empty_cohort_or_rule_list_says_why_and_can_be_mended(server, page):
     type_in(page, "Smallest share", 1)
     choose(page, "Subgroups of", "Up to pairs")
     expect(page.get_by_role("region", name="Priority table")).to_contain_text(" + ")
+
+
+def test_a_criterion_on_a_category(server, page):
+    server.open(page, "/cohort")
+    choose(page, "Add a criterion on", "Sex")
+    page.get_by_label("Female").check()
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("region", name="Attrition funnel")).to_contain_text("Sex is Female")

@@ -1,5 +1,7 @@
 """The Optimise, Business case, Equity and Did it work? pages."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,9 +70,7 @@ def test_optimising_pinning_and_excluding(server, analyst, dataset):
     follow(analyst, "Exclude")
     expect(ours).not_to_contain_text("Chronic kidney disease + COPD")
     expect(analyst.get_by_text("Excluded: Chronic kidney disease + COPD")).to_be_visible()
-    analyst.locator("#own-clauses").click()
-    analyst.get_by_role("option", name="Prior admissions at least 1").click()
-    analyst.keyboard.press("Escape")
+    choose(analyst, "Patients who have", "Prior admissions at least 1")
     analyst.get_by_role("button", name="Pin").click()
     settle(analyst)
     expect(ours.locator("tbody tr").first).to_contain_text("Prior admissions at least 1")
@@ -172,5 +172,6 @@ def test_a_policys_effect_reaches_its_business_case(server, page, team):
     server.open(page, "/evaluation?show=effect")
     expect(page.locator("h1")).to_contain_text("The programme reduced the risk")
     follow(page, "Use in the business case")
-    expect(page.locator("h1")).to_contain_text("At the measured mean effect")
+    # The draw decides whether any subgroup is large enough for a viewer to get its own effect.
+    expect(page.locator("h1")).to_contain_text(re.compile("At the measured (mean )?effect"))
     expect(page.locator("#in-use")).to_contain_text("Last year")

@@ -108,7 +108,9 @@ def test_a_new_code_list_becomes_an_outcome(server, page, tmp_path):
     unfold(page, "Code lists")
     choose(page, "Code list", "A new list…")
     file = write_files(tmp_path, codes="system,code; ICD10,A41") / "codes.csv"
-    page.locator("#codes-file input").set_input_files(file)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Fill from a file").click()
+    chooser.value.set_files(file)
     expect(page.locator("#codes-text")).to_have_value("ICD10: A41")
     page.get_by_label("Name", exact=True).fill("Sepsis <b>")
     press(page, "Use these codes")

@@ -252,3 +252,8 @@ def test_a_data_frame_is_read_like_a_file_and_left_as_it_was():
     assert table.frame.iloc[1].tolist() == ["8", False, True, 70]
     assert table.frame["admitted"].isna().tolist() == [True, False]
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_an_early_death_does_not_predict_a_later_one_whatever_it_is_called():
+    table = load_patients(shared("data/ist/IST.csv.gz"), outcome="DDEAD")
+    assert "ID14" in table.named("follow_up")
