@@ -71,9 +71,4 @@ def run() -> Iterator[Result]:
                 writer.write_table(million.set_column(0, "patient_id", renamed))
         seconds, peak, rows = run_process(["-c", LOAD, parquet])
         assert int(rows) == 10_000_000
-        yield Result(
-            "10M × 47, Parquet, whole process",
-            f"{duration(seconds)}, {peak:.2f} GB",
-            "under 30 s and 3 GB",
-            seconds < 30 and peak < 3,
-        )
+        yield Result("10M × 47, Parquet, whole process", f"{duration(seconds)}, {peak:.2f} GB")

@@ -59,8 +59,8 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
 
 def _is_copy(held: Mask, event: Mask, no_event: Mask) -> bool:
     """Such as an early death for a later one: it marks most of one side and hardly the other."""
-    shares = np.array(_shares(held, event, no_event))
-    return any(each.max() > 0.75 and each.min() < 0.02 for each in (shares, 1 - shares))
+    rarely, often = sorted(_shares(held, event, no_event))
+    return often > 0.75 and rarely < 0.02
 
 
 def _counts_event(above_zero: Mask, event: Mask, no_event: Mask) -> bool:
