@@ -54,7 +54,9 @@ def run() -> Iterator[Result]:
     yield Result(f"Errors in {len(seconds):,} pages", str(errors), "none", errors == 0)
     yield within("Response, 95th percentile", float(np.quantile(seconds, 0.95)), 0.5)
     _, early, _, _, late = (part.mean() for part in np.array_split(memory, 5))
-    yield Result("Memory", f"{early:.0f} MB, then {late:.0f} MB", "within 10%", late < 1.1 * early)
+    yield Result(
+        "Memory", f"{early:.0f} MB, then {late:.0f} MB", "within 10%", bool(late < 1.1 * early)
+    )
 
 
 def signed_in(server: Server) -> requests.Session:

@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -24,6 +25,8 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
 ) -> None:
     """Serve the dashboard."""
+    # Arrow's own allocator keeps freed memory for each thread, which doubles a busy server's size.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     import logging
     import webbrowser
     from threading import Thread

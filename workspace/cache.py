@@ -32,8 +32,15 @@ class Cache:
 
     @cached_property
     def disk(self) -> diskcache.Cache:
-        # Deleted results are overwritten, since some hold patients' data.
-        return diskcache.Cache(self._folder, tag_index=True, sqlite_secure_delete=1)
+        # Deleted results are overwritten, since some hold patients' data. Each thread has its own
+        # connection, so SQLite's buffers are kept small.
+        return diskcache.Cache(
+            self._folder,
+            tag_index=True,
+            sqlite_secure_delete=1,
+            sqlite_mmap_size=0,
+            sqlite_cache_size=64,
+        )
 
     def result(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """For summaries, which are small and outlive the process."""
