@@ -15,6 +15,7 @@ _KNOWN = {
     "dm": "Diabetes",
     "hf": "Heart failure",
     "ht": "Hypothyroidism",
+    "ost": "Osteoporosis",
     "rub": "Resource utilisation band",
 }
 _GAPS = {"gap": "with a medication gap", "nogap": "with no medication gap"}
