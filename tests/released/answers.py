@@ -1,0 +1,126 @@
+"""What a workspace holds and what it answers, as JSON. Wording that is made afresh is left out."""
+
+import json
+from dataclasses import asdict
+
+from pydantic_core import to_jsonable_python
+
+from impactibility.analytics.providers.change import Scoring
+from impactibility.analytics.providers.efficiency import Measurement
+from impactibility.reports.deck.slides import checked_template
+from impactibility.workspace import presenting
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.cards import open_card
+from impactibility.workspace.extracts import open_extract
+from impactibility.workspace.lottery import arms
+from impactibility.workspace.model_file import ModelFile
+from impactibility.workspace.patient_import import stored_mapping
+from impactibility.workspace.policies import Policies
+from impactibility.workspace.preview import past_refreshes, preview
+from impactibility.workspace.provider_data import ProviderData
+from impactibility.workspace.record_import import Mappings, quality_report
+from impactibility.workspace.studies import patient_table, saved_studies
+from impactibility.workspace.worklist import Filter, Worklist
+
+PASSWORD = "only for these tests"
+STATUSES = ("to_contact", "enrolled", "declined", "unsuitable", "discharged", "died")
+
+
+def answers(store, folder):
+    """`folder` holds the model files, and `next.csv` for them to score."""
+    found = dict(of_the_team(store))
+    for dataset in store.datasets.all():
+        found |= {f"{dataset.name}: {what}": value for what, value in of_dataset(store, dataset)}
+    for programme in Policies(store.database).all():
+        found |= {f"Policy {programme.name}: {k}": v for k, v in of_policy(store, programme)}
+    for file in sorted(folder.glob("*.model.json")):
+        model = ModelFile.read(file)
+        found[file.name] = model.ranking.risk(model.cohort(folder / "next.csv", outcome=None))
+    return to_jsonable_python(found, inf_nan_mode="null", fallback=plain)
+
+
+def plain(value):
+    if hasattr(value, "tolist"):
+        return value.round(8).tolist()
+    return {
+        name: json.loads(cells.to_json(orient="values", date_format="iso"))
+        for name, cells in value.items()
+    }
+
+
+def of_the_team(store):
+    # First, since looking at lists adds to it.
+    yield "audit log", store.audit.entries()[0]
+    users = store.accounts.all()
+    yield "accounts", users
+    yield "sign-in", [bool(store.accounts.check_password(user.name, PASSWORD)) for user in users]
+    yield "mappings", Mappings(store).all()
+    yield "template", bool(checked_template(presenting.template_file(store).read_bytes()))
+
+
+def of_dataset(store, dataset):
+    yield "description", dataset
+    yield "documentation", presenting.model_texts(store, dataset.id)
+    if dataset.kind == "providers":
+        data = ProviderData(store.datasets, store.cache, dataset)
+        yield "about", data.about
+        scoring = Scoring(instrument=data.about.instrument)
+        yield (
+            "effectiveness",
+            data.effectiveness(scoring, "clinician").table.select_dtypes("number"),
+        )
+        yield (
+            "efficiency",
+            data.efficiency(Measurement(), "clinician").table.select_dtypes("number"),
+        )
+    if dataset.kind == "patients":
+        table, mapping = (
+            patient_table(store.datasets, dataset, ""),
+            stored_mapping(store.datasets, dataset),
+        )
+        yield "table", (table.columns, table.frame)
+        yield "mapping", mapping
+    if dataset.kind == "records":
+        yield "files", [(file.name, file.rows) for file in quality_report(store, dataset).files]
+        yield (
+            "studies",
+            {k: s.code_lists for k, s in saved_studies(store.datasets, dataset).items()},
+        )
+    for saved in store.saved.of(dataset.id).values():
+        analysis = Analysis.stored(store.datasets, store.cache, saved.scenario)
+        cohort, rows = analysis.cohort, analysis.enrolled
+        yield f"scenario {saved.name}", saved
+        yield (
+            f"list of {saved.name}",
+            {
+                "patients": cohort.size,
+                "events": cohort.event_count,
+                "enrolled": cohort.ids.take(rows).tolist(),
+                "risks": analysis.ranking.risk(cohort)[rows],
+            },
+        )
+
+
+def of_policy(store, programme):
+    policies = Policies(store.database)
+    lists = Worklist(store.database, programme, store.accounts.named("Analyst"))
+    cases = lists.page(Filter(statuses=STATUSES), size=1000)[0]
+    yield "settings", programme
+    yield "cases", cases
+    yield "cards", [asdict(open_card(lists, case)) for case in cases.id[:8].tolist()]
+    yield "waiting", lists.next_in_line(20)
+    yield "lottery", arms(store.database, programme.name)
+    with store.database.read() as connection:
+        yield "refreshes", (past := past_refreshes(connection, programme))
+    for version in policies.versions(programme):
+        policy = version.policy
+        dataset = store.datasets.get(past[0].dataset if past else policy.dataset)
+        seen = preview(store.database, version, open_extract(store.datasets, dataset, policy))
+        yield (
+            f"version {version.number}",
+            {
+                "frozen": (version.author, version.created, policy.patients, policy.method),
+                "already applied": seen.applied is not None,
+                "next refresh": seen.plan.changes[["patient_id", "change", "subgroup", "risk"]],
+            },
+        )

@@ -1,0 +1,61 @@
+"""What each release stored still opens whole, and gives the lists and scores that it gave then.
+
+Each folder here was written by the release that names it, and is never edited. Its backup unzips
+to the workspace as that release left it, less the cache. A release adds its own folder with
+`python tests/released/write.py tests/released/VERSION`, once `write.py` and `answers.py` cover
+whatever it newly stores.
+"""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from released.answers import answers
+
+from impactibility.analytics.places import Status
+from impactibility.workspace.backup import restore
+from impactibility.workspace.cards import open_card
+from impactibility.workspace.casework import Casework
+from impactibility.workspace.policies import Policies
+from impactibility.workspace.worklist import Filter, Worklist
+from impactibility.workspace.workspace import Workspace
+
+each_release = pytest.mark.parametrize(
+    "release",
+    [file.parent for file in sorted(Path(__file__).parent.glob("*/answers.json"))],
+    ids=lambda folder: folder.name,
+)
+
+
+def differences(then, now, where=""):
+    """A later release may add fields, but not lose or change any."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        for name, part in then.items():
+            yield from differences(part, now.get(name, "(absent)"), f"{where}/{name}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for place, pair in enumerate(zip(then, now, strict=True)):
+            yield from differences(*pair, f"{where}/{place}")
+    elif now != (pytest.approx(then, abs=1e-5) if isinstance(then, float) else then):
+        yield f"{where}: was {then!r:.200}, is {now!r:.200}"
+
+
+@each_release
+def test_its_workspace_and_model_files_give_the_same_answers(release, tmp_path):
+    with ZipFile(release / "backup.zip") as archive:
+        archive.extractall(tmp_path)
+    then = json.loads((release / "answers.json").read_text())
+    assert not list(differences(then, answers(Workspace(tmp_path), release)))
+
+
+@each_release
+def test_its_backup_is_restored_and_work_goes_on(release, tmp_path):
+    restore(release / "backup.zip", tmp_path)
+    store = Workspace(tmp_path)
+    programme = Policies(store.database).named("Worked")
+    lists = Worklist(store.database, programme, store.accounts.named("Case manager"))
+    case = int(lists.page(Filter(statuses=(Status.ENROLLED,)))[0].id[0])
+    Casework(lists).set_status([case], Status.DISCHARGED, seen=lists.latest_change())
+    card = open_card(lists, case)
+    assert card.status is Status.DISCHARGED
+    assert any(entry.text.startswith("Prefers mornings") for entry in card.history)

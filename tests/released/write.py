@@ -1,0 +1,223 @@
+"""`python tests/released/write.py FOLDER` stores one of everything there, with its answers.
+
+Every patient is simulated. Run it with the code that is being released.
+"""
+
+import json
+import shutil
+import sys
+from contextlib import chdir
+from dataclasses import replace
+from datetime import date
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+import pandas as pd
+import pptx
+from answers import PASSWORD, answers
+
+from impactibility.analytics.places import Status
+from impactibility.analytics.providers.instruments import Instrument, Scale
+from impactibility.records.build import build_table
+from impactibility.records.codes import CodeList
+from impactibility.records.drug_effects import read_drug_effects
+from impactibility.records.extracts.formats import ImportOptions, RecordFormat
+from impactibility.records.patients import load_patients
+from impactibility.records.provider_demo import simulate_network
+from impactibility.records.simulate import simulate
+from impactibility.records.study import load_study
+from impactibility.reports.deck.slides import checked_template
+from impactibility.workspace import presenting, refresh
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.administration import add_account, change_account
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.backup import back_up
+from impactibility.workspace.cards import open_card
+from impactibility.workspace.casework import Casework
+from impactibility.workspace.datasets import DEMO
+from impactibility.workspace.extracts import open_extract
+from impactibility.workspace.files import write_value
+from impactibility.workspace.model_file import ModelFile
+from impactibility.workspace.patient_import import MAPPING_FILE
+from impactibility.workspace.policies import Policies, Policy
+from impactibility.workspace.provider_data import add_provider_files
+from impactibility.workspace.record_import import Mappings, add_records
+from impactibility.workspace.saved import SavedScenario
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.studies import records_folder, save_study
+from impactibility.workspace.tool_kits import ToolKit, save_kit
+from impactibility.workspace.worklist import Filter, Worklist
+from impactibility.workspace.workspace import Workspace
+
+OPERATOR = User(0, "Operator", Role.OWNER)
+OUTCOME = "any_admission"
+PREDICTORS = ("age", "sex", "CKD", "COPD", "prior_admissions")
+VISIT_COLUMNS = {"patient_id": "who", "date": "seen_on", "setting": "setting"}
+
+
+def write(target):
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        store = Workspace(Path("workspace"))
+        team = add_team(store)
+        records, table = add_data(store)
+        scenarios = save_scenarios(store, records, table)
+        run_policies(store, scenarios, team)
+        add_report_settings(store, table)
+        target.mkdir()
+        for name in ("Logistic", "Boosted", "Carried"):
+            fitted = analysis_of(store, scenarios[name])
+            ModelFile.of(fitted.ranking, fitted.cohort).write(target / f"{name.lower()}.model.json")
+        shutil.copy("next.csv", target)
+        for built in list(store.root.glob("datasets/*/built")):
+            shutil.rmtree(built)
+        back_up(store.database, target / "backup.zip")
+        check_it_is_the_whole_workspace(target / "backup.zip", store.root)
+        lines = (f"{json.dumps(k)}: {json.dumps(v)}" for k, v in answers(store, target).items())
+        (target / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def check_it_is_the_whole_workspace(backup, root):
+    """So that one zip can stand for both the backup and the folder."""
+    files = {file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()}
+    kept = {name for name in files if not name.startswith(("cache/", "workspace.sqlite-"))}
+    with ZipFile(backup) as archive:
+        assert set(archive.namelist()) == kept
+
+
+def add_team(store):
+    team = {role: add_account(store, OPERATOR, role.title, PASSWORD, role) for role in Role}
+    left = add_account(store, OPERATOR, "Former manager", PASSWORD, Role.CASE_MANAGER)
+    change_account(store, OPERATOR, left, active=False)
+    return team
+
+
+def add_data(store):
+    demo = store.datasets.creating("Demo", kind="records", synthetic=True, dataset_id=DEMO)
+    with demo as (_, folder):
+        simulate(records_folder(folder), 60)
+    simulate(source := Path("records"), 900, seed=1)
+    cohort = build_table(source, load_study("heart-failure")).frame
+    columns = ["patient_id", *PREDICTORS, "DM_gap", "AF", "deprivation", "risk_score", OUTCOME]
+    cohort[columns].round(4).to_csv("last.csv", index=False)
+    following = cohort[columns[:-1]].round(4).iloc[5:]
+    following.assign(CKD=following.CKD ^ (following.index % 9 == 0)).assign(
+        opted_out=following.index % 20 == 0
+    ).to_csv("next.csv", index=False)
+    visits = pd.read_parquet(source / "visits.parquet")
+    (source / "visits.parquet").unlink()
+    visits.rename(columns={"patient_id": "who", "date": "seen_on"}).to_csv(source / "contacts.csv")
+    feed = {"table": "visits", "needs": "who", "columns": VISIT_COLUMNS}
+    Mappings(store).save(RecordFormat(title="Our contacts", feeds=[feed]))
+    options = ImportOptions(mappings=Mappings(store).all())
+    simulate_network(6).write(Path("providers"))
+    instrument = Instrument(title="Our own", adult=Scale(highest=45, cutoff=11))
+    files = sorted(Path("providers").iterdir())
+    add_provider_files(store.datasets, "Providers", files, instrument=instrument)
+    records = add_records(store.datasets, "Records", source, options)
+    return records, add_table(store, "last.csv", outcome=OUTCOME, scores=["risk_score"])
+
+
+def add_table(store, file, **reading):
+    table = load_patients(Path(file), **reading)
+    dataset = store.datasets.add_table(file, table)
+    write_value(store.datasets.folder(dataset.id) / MAPPING_FILE, table.mapping)
+    return dataset
+
+
+def save_scenarios(store, records, table):
+    selection = {"outcome": OUTCOME, "predictors": PREDICTORS}
+    base = Scenario(dataset=table.id, selection=selection, capacity="15")
+    logistic = base.changed(method={"kind": "logistic"})
+    carried = {"ranking": analysis_of(store, logistic).ranking, "update": "level"}
+    benefit = {"base": {"kind": "published"}, "effects": [("CKD", 0.5)], "otherwise": 0.1}
+    on_records = Scenario(dataset=records.id, capacity="10%")
+    own, falls = (save_study(store.datasets, records, study) for study in own_studies())
+    scenarios = {
+        "Published": base.changed(
+            method={"kind": "published", "max_size": 2},
+            selection=selection | {"criteria": [{"column": "age", "test": ">=", "value": 70}]},
+            comparator={"kind": "logistic"},
+            tie_break={"score": "risk_score", "seed": 3},
+            allocation={"by": "sex", "rule": "weighted", "weights": [("Male", 2)]},
+            costs={"currency": "£", "cost_per_enrollee": 650, "subgroup_effects": [("CKD", 0.3)]},
+        ),
+        "Optimised": base.changed(method={"kind": "optimised", "protocols": 3}),
+        "Logistic": logistic,
+        "Boosted": base.changed(method={"kind": "boosted"}),
+        "Imported": base.changed(method={"kind": "imported", "column": "risk_score"}),
+        "Benefit": base.changed(method={"kind": "benefit", **benefit}),
+        "Carried": base.changed(method={"kind": "carried", **carried}),
+        "Shipped study": on_records,
+        "Own study": on_records.changed(study=f"{own}@2024-07-01"),
+        "PRISM": on_records.changed(study="prism", method={"kind": "prism"}, capacity="15"),
+        "Falls": on_records.changed(study=falls, method={"kind": "falls"}),
+        "Demo": Scenario(study="prism", capacity="3"),
+    }
+    for name, scenario in scenarios.items():
+        store.saved.add(
+            SavedScenario(name=name, author="Analyst", approved=True, scenario=scenario)
+        )
+    return scenarios
+
+
+def own_studies():
+    """One with a code list of its own, and one with its own table of drug effects."""
+    kidneys = CodeList(label="Kidneys", codes={"ICD10": "N17-N19", "ICD9CM": "585"})
+    lists = {"chronic_kidney_disease": kidneys}
+    yield load_study("heart-failure").changed(name="our-study", code_lists=lists)
+    effects = Path("effects.csv")
+    effects.write_text("code,effect,frequency\nC03CA01,dizziness,0.1\nN06AB06,sedation,0.2\n")
+    falls = read_drug_effects(effects).into(load_study("falls"))
+    yield falls.changed(index_date=date(2023, 7, 1), entry={"within": {"months": 24}})
+
+
+def run_policies(store, scenarios, team):
+    """The first has two versions, a lottery, two refreshes and work on its cases."""
+    analyst, manager = team[Role.ANALYST], team[Role.CASE_MANAGER]
+
+    def freeze(name, scenario, **lottery):
+        policy = Policy.of(analysis_of(store, scenarios[scenario]))
+        return Policies(store.database).freeze(name, policy, analyst, **lottery)
+
+    def apply(version, dataset):
+        extract = open_extract(store.datasets, store.datasets.get(dataset), version.policy)
+        refresh.apply(store.database, version, extract, analyst, accept_warnings=True)
+
+    first = freeze("Worked", "Published", holdback=0.3)
+    apply(first, first.policy.dataset)
+    lists = Worklist(store.database, first.programme, analyst)
+    Casework(lists).assign(Filter(), [manager, analyst], seen=lists.latest_change())
+    work_on(replace(lists, user=manager))
+    following = add_table(store, "next.csv")
+    apply(freeze("Worked", "Boosted"), following.id)
+    for name in ("Optimised", "Logistic", "Imported", "Carried"):
+        freeze(name, name)
+    for name in ("Own study", "PRISM"):
+        apply(freeze(name, name), scenarios[name].dataset)
+
+
+def work_on(lists):
+    work, (cases, _) = Casework(lists), lists.page(Filter())
+    first = open_card(lists, int(cases.id[0]))
+    kit = ToolKit(first.subgroup, ("Ring them", "Review medicines"), lists.user.id)
+    save_kit(lists.database, lists.programme, kit, lists.user)
+    work.tick(first.id, "Ring them", True)
+    work.add_note(first.id, "Prefers mornings.\n=1+1 <b>stays text</b>, café")
+    for case, status in zip(cases.id.tolist(), list(Status)[1:], strict=False):
+        work.set_status([case], status, seen=lists.latest_change())
+
+
+def add_report_settings(store, table):
+    pptx.Presentation().save(file := BytesIO())
+    presenting.save_template(store, checked_template(file.getvalue()))
+    presenting.save_model_texts(store, table.id, presenting.ModelTexts(rationale="Our own words."))
+
+
+def analysis_of(store, scenario):
+    return Analysis.stored(store.datasets, store.cache, scenario)
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]).resolve())
