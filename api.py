@@ -1,6 +1,7 @@
 """The commands as Python functions. `impactibility.rules` and the others are these."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ from impactibility.analytics.notes import noted
 from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.table import PatientTable
 from impactibility.analytics.validation import compare_scores
+from impactibility.records.importing import ImportedTable
 from impactibility.records.patients import load_patients
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cache import Cache
@@ -21,6 +23,14 @@ from impactibility.workspace.datasets import Dataset
 from impactibility.workspace.scenario import Scenario
 
 Source: TypeAlias = Path | str | pd.DataFrame | PatientTable
+_SAY_WHERE_FOLLOW_UP_BEGINS = (
+    "Add --follow-up-from COLUMN (in Python, follow_up_from=), naming the first column that was "
+    "not known in time, or --follow-up-from none if they all were."
+)
+_ONLY_NAMED = (
+    "Only the conditions you named are used to predict, as other columns may be follow-up. To use "
+    "numbers such as age too, add --follow-up-from COLUMN."
+)
 
 
 def analyse(
@@ -40,6 +50,10 @@ def analyse(
     other parts of a `Scenario`, such as `costs`. `reading` goes to `load_patients`.
     """
     table = _table(source, outcome=outcome, conditions=conditions, **reading)
+    if isinstance(table, ImportedTable) and table.doubt and predictors is None:
+        if conditions is None:
+            raise InputError(f"{table.doubt} {_SAY_WHERE_FOLLOW_UP_BEGINS}")
+        predictors, table = conditions, replace(table, notes=(*table.notes, _ONLY_NAMED))
     if predictors is not None and conditions is None:
         named = set(map(table.find, predictors))
         conditions = [name for name in table.named("condition") if name in named]

@@ -38,6 +38,14 @@ EventOption = Annotated[
     str | None, typer.Option(help="The outcome's values that count as the event, comma-separated.")
 ]
 KeepOption = Annotated[Keep | None, typer.Option(help="Which row stands where an id repeats.")]
+FollowUpOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="The first column recorded after the date of prediction, or none. Nothing from there "
+        "on predicts unless you name it.",
+    ),
+]
 CapacityOption = Annotated[
     str, typer.Option(help="Places (300), a share (20%) or a target (sensitivity:50%).")
 ]
@@ -59,9 +67,16 @@ def split_list(text: str | None) -> tuple[str, ...] | None:
     return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
 
 
-def reading(id_column: str, event: str | None, keep: Keep | None) -> dict[str, Any]:
+def reading(
+    id_column: str, event: str | None, keep: Keep | None, follow_up_from: str | None = None
+) -> dict[str, Any]:
     """The options for reading FILE, as `load_patients` takes them."""
-    return {"id": id_column, "event": split_list(event), "keep": keep and keep.value}
+    return {
+        "id": id_column,
+        "event": split_list(event),
+        "keep": keep and keep.value,
+        "follow_up_from": follow_up_from,
+    }
 
 
 def method_with(kind: str, settings: list[str] | None) -> dict[str, str]:

@@ -11,6 +11,7 @@ from impactibility.cli._common import (
     ConditionsOption,
     EventOption,
     FileArgument,
+    FollowUpOption,
     Format,
     FormatOption,
     IdOption,
@@ -38,6 +39,7 @@ def rules(
     max_size: Annotated[int, typer.Option(help="Conditions in a subgroup, from 1 to 3.")] = 1,
     min_share: Annotated[float, typer.Option(help="The least share who hold them.")] = 0.02,
     min_confidence: Annotated[float, typer.Option(help="The least risk among those.")] = 0.0,
+    follow_up_from: FollowUpOption = None,
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
@@ -51,7 +53,7 @@ def rules(
         max_size=max_size,
         min_share=min_share,
         min_confidence=min_confidence,
-        **reading(id_column, event, keep),
+        **reading(id_column, event, keep, follow_up_from),
     )
     print_table(table, output)
 
@@ -83,6 +85,7 @@ def select(
     ] = None,
     setting: SettingOption = None,
     seed: Annotated[int, typer.Option(help="The seed of the lottery that settles ties.")] = 0,
+    follow_up_from: FollowUpOption = None,
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
@@ -98,6 +101,6 @@ def select(
         predictors=split_list(predictors),
         apply=apply,
         settings={"tie_break": {"seed": seed}},
-        **reading(id_column, event, keep),
+        **reading(id_column, event, keep, follow_up_from),
     )
     print_table(table, output)

@@ -25,12 +25,18 @@ _WITH_ID = "With a patient id"
 
 @dataclass(frozen=True, eq=False)
 class ImportedTable(PatientTable):
-    """A patient table that remembers how it was read, so another file can be read the same way."""
+    """A patient table that remembers how it was read, so another file can be read the same way.
+
+    `doubt` says why its default predictors are not to be relied on, if they are not.
+    """
 
     mapping: Mapping = field(kw_only=True)
+    doubt: str = field(default="", kw_only=True)
 
 
-def apply_mapping(raw: RawTable, mapping: Mapping, notes: Sequence[str] = ()) -> ImportedTable:
+def apply_mapping(
+    raw: RawTable, mapping: Mapping, notes: Sequence[str] = (), *, doubt: str = ""
+) -> ImportedTable:
     used = [reading for reading in mapping.columns if reading.is_used]
     ids = patient_ids(raw, mapping)
     noted = [*notes, *raw.notes, *damage.of_length(raw.rows), *damage.of_ids(ids)]
@@ -54,6 +60,7 @@ def apply_mapping(raw: RawTable, mapping: Mapping, notes: Sequence[str] = ()) ->
         funnel,
         (*noted, *_notes_on_rows(funnel, mapping), *_notes_on_readings(mapping, gaps)),
         mapping=mapping,
+        doubt=doubt,
     )
 
 

@@ -18,8 +18,10 @@ _SAMPLE = 100_000
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
     """Predictors that give an outcome away, or are named like it or its year, become follow-up."""
-    targets = [r for r in mapping.columns if r.role == "outcome" and r.coding]
-    known = (r.changed(strict=False).read(raw.column(r.name)) for r in targets)
+    targets = [r for r in mapping.outcomes if r.coding]
+    # What gives away one outcome is too late for the others as well.
+    others = [r for r in mapping.columns if r.role == "follow_up" and _is_outcome_too(r)]
+    known = (r.changed(strict=False).read(raw.column(r.name)) for r in (*targets, *others))
     sides = ((_true(flags), _true(~flags)) for flags in known)
     outcomes = [pair for pair in sides if min(map(np.count_nonzero, pair)) >= _EVENTS]
     year = max((roles.year_in(r.name) for r in targets), default=0)
@@ -55,6 +57,17 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
         return reading
 
     return mapping.with_each(checked) if targets else mapping
+
+
+def _is_outcome_too(reading: Reading) -> bool:
+    named = roles.is_event(reading.name) or roles.is_death(reading.name)
+    # `died_2012` may well be history.
+    return (
+        named
+        and reading.kind == "yes_no"
+        and bool(reading.coding)
+        and not roles.year_in(reading.name)
+    )
 
 
 def _is_copy(held: Mask, event: Mask, no_event: Mask) -> bool:

@@ -121,6 +121,10 @@ class Mapping(Value):
     def names(self) -> list[str]:
         return [reading.name for reading in self.columns]
 
+    @property
+    def outcomes(self) -> list[Reading]:
+        return [reading for reading in self.columns if reading.role == "outcome"]
+
     def reading(self, name: str) -> Reading:
         by_name = {reading.name: reading for reading in self.columns}
         return by_name[find_name(name, list(by_name))]

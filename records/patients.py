@@ -12,6 +12,7 @@ from impactibility.records.headers import match_name
 from impactibility.records.importing import ImportedTable, apply_mapping
 from impactibility.records.leaks import without_leaks
 from impactibility.records.mapping import Keep, Kind, Mapping, Reading, Use
+from impactibility.records.periods import doubt_about_periods, with_follow_up_from
 from impactibility.records.proposal import propose
 from impactibility.records.questions import open_questions
 from impactibility.records.raw import RawTable, raw_from_frame, read_raw
@@ -32,6 +33,7 @@ def load_patients(
     scores: Sequence[str] | None = None,
     event: Sequence[str] | None = None,
     keep: Keep | None = None,
+    follow_up_from: str | None = None,
     day_first: bool | None = None,
     kinds: dict[str, Kind] | None = None,
     like: Mapping | None = None,
@@ -40,9 +42,10 @@ def load_patients(
 
     Without a `patient_id` column, a column named like an id is used, or else the row number.
     `event` lists the values of `outcome` that count as the event, and `keep` says which of a
-    patient's differing rows stands. `kinds` fixes how columns are read, such as
-    `{"practice": "text"}`; an `outcome` given the kind "number" is kept as a measure.
-    `like` is an earlier table's `.mapping`, to read this file the same way.
+    patient's differing rows stands. Nothing from the column `follow_up_from` onwards predicts
+    unless it is named. `kinds` fixes how columns are read, such as `{"practice": "text"}`; an
+    `outcome` given the kind "number" is kept as a measure. `like` is an earlier table's `.mapping`,
+    to read this file the same way.
     """
     raw = _raw(path)
     mapping = propose(raw, like)
@@ -51,8 +54,9 @@ def load_patients(
         mapping = mapping.with_each(lambda reading: reading.changed(day_first=day_first))
     if id != DEFAULT_ID:
         mapping = _assign(mapping, "id", [id])
-    if conditions is not None:
-        mapping = _assign(_release(mapping, "condition", "attribute"), "condition", conditions)
+    if follow_up_from is not None:
+        mapping = with_follow_up_from(mapping, follow_up_from)
+    mapping = _assign(mapping, "condition", conditions or ())
     mapping = _assign(mapping, "score", scores or ())
     if outcome is not None:
         mapping = _assign(_release(mapping, "outcome", "follow_up"), "outcome", [outcome])
@@ -62,12 +66,14 @@ def load_patients(
         mapping = _with_event(mapping, raw, mapping.reading(outcome), event)
     named = [outcome or "", *(conditions or ()), *(scores or ()), *(kinds or ())]
     mapping, notes = _without_questions(mapping, raw, named, like)
-    mapping = without_leaks(
-        raw, mapping, trusted=[*(conditions or ()), *(like.names if like else ())]
-    )
+    trusted = [*(conditions or ()), *(like.names if like else ())]
+    mapping = without_leaks(raw, mapping, trusted=trusted)
+    doubt = "" if follow_up_from or like else doubt_about_periods(mapping)
+    if conditions is not None:
+        mapping = _release(mapping, "condition", "attribute", but=conditions)
     if mapping.id and not match_name(mapping.id.name, [id]):
         notes.append(f"Column '{mapping.id.name}' is taken as the patient id.")
-    return apply_mapping(raw, mapping, notes)
+    return apply_mapping(raw, mapping, notes, doubt=doubt)
 
 
 def _raw(source: Path | str | pd.DataFrame | RawTable) -> RawTable:
@@ -76,8 +82,11 @@ def _raw(source: Path | str | pd.DataFrame | RawTable) -> RawTable:
     return source if isinstance(source, RawTable) else read_raw(source)
 
 
-def _release(mapping: Mapping, role: Use, instead: Use) -> Mapping:
-    return mapping.with_each(lambda r: r.changed(role=instead) if r.role == role else r)
+def _release(mapping: Mapping, role: Use, instead: Use, but: Sequence[str] = ()) -> Mapping:
+    kept = {mapping.reading(name).name for name in but}
+    return mapping.with_each(
+        lambda r: r.changed(role=instead) if r.role == role and r.name not in kept else r
+    )
 
 
 def _assign(mapping: Mapping, role: Use, names: Sequence[str]) -> Mapping:

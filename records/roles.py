@@ -91,6 +91,11 @@ def is_use(name: str) -> bool:
     return _has(name, _USE) and not is_history(name)
 
 
+def hints_at_follow_up(name: str) -> bool:
+    timed = year_in(name) or _has(name, r"\d+ (d|days?|w|weeks?|m|months?|y|years?)")
+    return bool(timed) or is_later(name) or is_event(name) or is_death(name) or is_use(name)
+
+
 def is_not_clinical(name: str) -> bool:
     """A yes or no that is no condition: death, leaving, or who was given the programme."""
     administrative = "treated|treatment|enrolled|intervention|arm|group|held back|left early"

@@ -38,7 +38,10 @@ _FINDINGS = TypeAdapter(dict[str, Finding])
 
 
 class Overview(Value):
-    """What the review shows without reading the table again. `like` names an earlier dataset."""
+    """What the review shows without reading the table again.
+
+    `like` names an earlier dataset, and `known` its columns, whose roles are `carried` over.
+    """
 
     file: str
     rows: int
@@ -48,7 +51,14 @@ class Overview(Value):
     fresh: Mapping
     carried: Mapping | None = None
     like: str = ""
+    known: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
+
+
+class _Checked(Value):
+    given: Mapping
+    trusted: tuple[str, ...]
+    checked: Mapping
 
 
 class PatientImport:
@@ -86,6 +96,17 @@ class PatientImport:
                 draft.write_bytes(_FINDINGS.dump_json(known))
         return [known[reading.fingerprint()] for reading in mapping.columns]
 
+    def without_leaks(self, mapping: Mapping, trusted: list[str]) -> Mapping:
+        """For outcomes other than those proposed: what gives these away has yet to be found."""
+        file = self._kept("leaks.json")
+        with suppress(FileNotFoundError):
+            last = _Checked.model_validate_json(file.read_bytes())
+            if (last.given, list(last.trusted)) == (mapping, trusted):
+                return last.checked
+        checked = without_leaks(self._raw, mapping, trusted=trusted)
+        write_value(file, _Checked(given=mapping, trusted=tuple(trusted), checked=checked))
+        return checked
+
     def store(self, mapping: Mapping, datasets: Datasets, name: str) -> Dataset:
         size = self.overview.rows * len(mapping.columns)
         progress.announce("Importing", seconds=size / _CELLS_A_SECOND)
@@ -117,7 +138,9 @@ class PatientImport:
                 carried = without_leaks(raw, propose(raw, previous), trusted=previous.names)
                 used = (r.name for r in previous.columns if r.role != "ignore")
                 lacking = tuple(name for name in used if name not in carried.names)
-                return overview.changed(carried=carried, like=dataset.name, lacking=lacking)
+                return overview.changed(
+                    carried=carried, like=dataset.name, known=previous.names, lacking=lacking
+                )
         return overview
 
     def _kept(self, name: str) -> Path:

@@ -15,13 +15,13 @@ from impactibility.pages._upload_patients.columns import columns_card, columns_o
 from impactibility.pages._upload_patients.edits import ROLES
 from impactibility.pages._upload_patients.questions import (
     is_unsettled,
-    mixes_periods,
     periods,
     questions,
 )
 from impactibility.records.extracts.recognition import lone_table
 from impactibility.records.findings import Finding
 from impactibility.records.mapping import Mapping
+from impactibility.records.periods import doubt_about_periods
 from impactibility.workspace.datasets import TABLE_FILE, Dataset, Datasets, table_outline
 from impactibility.workspace.patient_import import Overview, PatientImport
 from impactibility.workspace.uploads import Upload
@@ -34,11 +34,10 @@ def render(view: View, upload: Upload) -> list[Any]:
     review = PatientImport(upload, view.workspace.datasets)
     overview, (mapping, findings) = review.overview, _edited(view, review)
     unsettled = sum(is_unsettled(mapping, finding) for finding in findings)
-    start = _start(view, overview)
-    doubted = start is overview.fresh and mixes_periods(start)
-    unsettled += doubted and "later" not in view.options
+    doubt = _doubt(view, overview, mapping)
+    unsettled += bool(doubt) and "later" not in view.options
     asked = [
-        *([periods(start, view.options)] if doubted else []),
+        *([periods(doubt, mapping, view.options)] if doubt or "later" in view.options else []),
         *questions(mapping, findings, view.options),
     ]
     shown = columns_on_show(view, len(findings))
@@ -83,9 +82,21 @@ def _start(view: View, overview: Overview) -> Mapping:
 
 
 def _edited(view: View, review: PatientImport) -> tuple[Mapping, list[Finding]]:
-    mapping = edits.with_roles(_start(view, review.overview), view.options)
+    start = _start(view, review.overview)
+    mapping = edits.with_roles(start, view.options)
     mapping = edits.with_codings(mapping, review.findings(mapping), view.options)
+    if mapping.outcomes != start.outcomes:
+        carried = review.overview.known if start is review.overview.carried else ()
+        mapping = review.without_leaks(
+            mapping, [*carried, *edits.given_a_role(mapping, view.options)]
+        )
     return mapping, review.findings(mapping)
+
+
+def _doubt(view: View, overview: Overview, mapping: Mapping) -> str:
+    if _start(view, overview) is not overview.fresh:
+        return ""
+    return doubt_about_periods(overview.fresh) or doubt_about_periods(mapping)
 
 
 def _answer(overview: Overview, mapping: Mapping, unsettled: int) -> Component:

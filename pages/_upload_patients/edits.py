@@ -9,6 +9,7 @@ from typing import get_args
 from impactibility.records.cells import Coding
 from impactibility.records.findings import Finding
 from impactibility.records.mapping import KIND_OF_ROLE, Kind, Mapping, Reading, Use
+from impactibility.records.periods import with_follow_up_from
 
 ROLES: dict[Use, str] = {
     "condition": "Condition",
@@ -23,14 +24,20 @@ ROLES: dict[Use, str] = {
 
 def with_roles(mapping: Mapping, options: Options[str, str]) -> Mapping:
     """Every change but those to codings, which need the values that a column turns out to have."""
+    names = {str(at): name for at, name in enumerate(mapping.names)}
+    if later := names.get(options.get("later", "")):
+        mapping = with_follow_up_from(mapping, later)
     columns = [_edited(reading, at, options) for at, reading in enumerate(mapping.columns)]
-    names = {str(at): reading.name for at, reading in enumerate(columns)}
     mapping = mapping.changed(columns=tuple(columns))
     if options.get("pair") in ("1", "2"):
         mapping = mapping.with_each(lambda reading: reading.with_pair_read_as(options["pair"]))
     if options.get("keep") in ("first", "last"):
         mapping = mapping.changed(keep=options["keep"])
     return mapping.changed(order_by=names.get(options["order"])) if "order" in options else mapping
+
+
+def given_a_role(mapping: Mapping, options: Options[str, str]) -> list[str]:
+    return [name for at, name in enumerate(mapping.names) if f"role{at}" in options]
 
 
 def with_codings(mapping: Mapping, findings: list[Finding], options: Options[str, str]) -> Mapping:
@@ -58,8 +65,6 @@ def _edited(reading: Reading, at: int, options: Options[str, str]) -> Reading:
     if options.get("id", str(at) if reading.role == "id" else "") == str(at):
         return reading.with_role("id")
     usual = "ignore" if reading.role == "id" else reading.role
-    if reading.predicts and options.get("later", "") in map(str, range(at + 1)):
-        usual = "follow_up"
     reading = reading.with_role(next((u for u in ROLES if u == options.get(f"role{at}")), usual))
     if reading.role not in KIND_OF_ROLE and options.get(f"kind{at}") in get_args(Kind):
         reading = reading.changed(kind=options[f"kind{at}"])

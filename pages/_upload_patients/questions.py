@@ -12,6 +12,7 @@ from impactibility.records import roles
 from impactibility.records.cells.codings import STANDARD_CODINGS
 from impactibility.records.findings import MOST_LEVELS, Finding
 from impactibility.records.mapping import Mapping, Reading
+from impactibility.records.periods import NO_COLUMN
 
 _MOST_ASKED = 12
 
@@ -37,22 +38,12 @@ def is_unsettled(mapping: Mapping, finding: Finding) -> bool:
     return bool(finding.problem) or (finding.conflicting and mapping.keep is None)
 
 
-def mixes_periods(proposed: Mapping) -> bool:
-    """Whether predictors stand among follow-up columns, as in a trial's or a registry's file."""
-    later = [at for at, reading in enumerate(proposed.columns) if reading.role == "follow_up"]
-    return len(later) >= 3 and any(reading.predicts for reading in proposed.columns[later[2] :])
-
-
-def periods(proposed: Mapping, options: Options[str, str]) -> Component:
-    later = text.listed([r.name for r in proposed.columns if r.role == "follow_up"], most=4)
+def periods(doubt: str, proposed: Mapping, options: Options[str, str]) -> Component:
     names = {str(at): reading.name for at, reading in enumerate(proposed.columns)}
-    choices = {"none": "None: the roles below are right", **names}
+    choices = {NO_COLUMN: "None: the roles below are right", **names}
     chosen = options.get("later")
     parts = [
-        html.P(
-            f"{later} seem to be from after the date of prediction, and other columns may be too. "
-            "Predicting from those would promise far more than a programme can reach."
-        ),
+        html.P(f"{doubt} Predicting from follow-up promises far more than a programme can reach."),
         _asking("Follow-up begins at the column", "?later", chosen, choices),
     ]
     return _point("What was known in time?", parts, is_open=chosen is None)

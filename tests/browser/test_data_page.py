@@ -70,6 +70,14 @@ def test_a_trials_file_waits_to_be_told_where_follow_up_begins(server, analyst):
     assert {"DPE", "TD", "ID14"} <= set(table.named("follow_up"))
 
 
+def test_what_gives_away_an_outcome_chosen_on_the_page_does_not_predict(server, analyst, tmp_path):
+    rows = [f"{n},{n % 3 == 0},{n % 2 == 0},{n % 2 == 0}" for n in range(100)]
+    (tmp_path / "y.csv").write_text("\n".join(["patient_id,ckd,twin,y", *rows]))
+    send(analyst, tmp_path / "y.csv")
+    choose(analyst, "Role of y", "Outcome")
+    assert stored(server, confirm(analyst)).named("condition") == ("ckd",)
+
+
 def test_choices_are_made_once_and_proposed_again_next_month(server, analyst, tmp_path):
     (tmp_path / "march.csv").write_text(MARCH)
     send(analyst, tmp_path / "march.csv")
