@@ -12,7 +12,7 @@ from scipy.special import expit
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.optimiser.ridge import Ridge, logits
-from impactibility.analytics.progress import announce
+from impactibility.analytics.progress import announce, track
 from impactibility.analytics.values import Floats
 
 # Beyond this many patients with each outcome, more would not change which subgroups are best.
@@ -36,7 +36,7 @@ def predicted_risks(cohort: Cohort, vocabulary: Sequence[Clause]) -> Floats:
         return expit(logits(model.coefficients, model.terms).astype(float))
     shift = np.log(_odds(cohort) / _odds(sample))
     risks, block_of = [], np.arange(cohort.size) // _BLOCK
-    for block in range(block_of[-1] + 1):
+    for block in track(range(block_of[-1] + 1), "Scoring every patient"):
         flags = _flags(cohort.subset(cohort.pack(block_of == block)), clauses)
         terms = np.concatenate([family(flags) for family in families])
         risks.append(expit(logits(model.coefficients, terms) + shift))

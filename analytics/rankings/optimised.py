@@ -50,7 +50,7 @@ class Optimised(Method):
         return self.changed(share=float(f"{share:.2g}"))
 
     def rounds(self, patients: int) -> int:
-        return 2 if patients <= 200_000 else 1
+        return 2 if patients <= 50_000 else 1
 
     def fit(self, cohort: Cohort) -> SubgroupList:
         return self.fit_around(cohort, [])[self.protocols]

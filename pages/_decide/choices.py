@@ -17,6 +17,9 @@ from impactibility.pages._site import Site, go
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
+# dbc.Select keeps the empty value for a hidden option of its own, which shows as a blank.
+_UNSET = "none"
+
 
 def method_of(view: View) -> Optimised:
     method = view.scenario.method
@@ -78,22 +81,28 @@ def choices_card(view: View) -> Component:
         lambda: vocabulary(cohort, conditions_only=False, social=True) if cohort.outcome else [],
     )
     options = [{"value": c.model_dump_json(), "label": c.describe(cohort.labels)} for c in clauses]
-    options.insert(0, {"value": "", "label": "Choose…"})
     pickers = [
         controls.field(
-            "And (optional)" if place else "Patients who have",
-            dbc.Select(id={"own-clause": place}, options=options, value=""),
+            "And" if place else "Patients who have",
+            dbc.Select(
+                id={"own-clause": place},
+                options=[
+                    {"value": _UNSET, "label": "Nothing more" if place else "Choose…"},
+                    *options,
+                ],
+                value=_UNSET,
+            ),
         )
         for place in range(MOST_CLAUSES)
+    ]
+    buttons = [
+        blocks.button("Pin", "own-pin", symbol="pin-angle"),
+        blocks.button("Exclude", "own-exclude", symbol="slash-circle"),
     ]
     return blocks.card(
         "Pin or exclude a subgroup",
         html.Ul(made) if made else None,
-        controls.controls(
-            *pickers,
-            blocks.button("Pin", "own-pin", symbol="pin-angle"),
-            blocks.button("Exclude", "own-exclude", symbol="slash-circle"),
-        ),
+        html.Div([*pickers, html.Div(buttons, className="actions")], className="clause-pickers"),
         reading="A pinned subgroup is served first. An excluded one is not offered again, nor any "
         "narrower version of it, though its patients may qualify through another.",
     )
@@ -127,7 +136,7 @@ def register(site: Site) -> None:
         role=Role.ANALYST,
     )
     def choose(view: View, _pin: int, _exclude: int, chosen: Any) -> None:
-        chosen = list(dict.fromkeys(filter(None, chosen or ())))
+        chosen = list(dict.fromkeys(each for each in chosen or () if each != _UNSET))
         if not 1 <= len(chosen) <= MOST_CLAUSES:
             raise InputError(f"Choose from 1 to {MOST_CLAUSES} things that the patients have.")
         field = "pinned" if ctx.triggered_id == "own-pin" else "excluded"
