@@ -19,45 +19,54 @@ class Step:
 
 
 @dataclass
-class _Listener:
-    hear: Callable[[Step], None]
-    muted: bool = False
+class _Audience:
+    """`loop` is the running loop's step, once its forecast stands for all the work inside it."""
+
+    listeners: tuple[Callable[[Step], None], ...]
+    loop: Step | None = None
+
+    def tell(self, step: Step) -> None:
+        for hear in self.listeners:
+            hear(self.loop or step)
 
 
-_listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
+_audience: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 
 
 @contextmanager
 def listening(hear: Callable[[Step], None]) -> Iterator[None]:
-    """Pass every step to `hear`, which may raise to stop the work."""
-    token = _listener.set(_Listener(hear))
+    """Pass every step to `hear` too, which may raise to stop the work."""
+    earlier = audience.listeners if (audience := _audience.get()) else ()
+    token = _audience.set(_Audience((*earlier, hear)))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _audience.reset(token)
 
 
 def announce(label: str, *, seconds: float) -> None:
     """Report one indivisible step before it starts, with a rough guess at its length."""
-    if (listener := _listener.get()) and not listener.muted:
-        listener.hear(Step(label, 0, 1, seconds))
+    if audience := _audience.get():
+        audience.tell(Step(label, 0, 1, seconds))
 
 
 def track(items: Iterable[T], label: str, *, total: int | None = None) -> Iterator[T]:
     """Yield `items`, reporting before each.
 
-    Work inside the loop is heard only on the first lap, when there is no other forecast.
+    Work inside the loop is heard as itself only on the first lap, when there is no other forecast.
+    After that it repeats the loop's step, so that a listener can still stop it.
     """
-    if not (listener := _listener.get()) or listener.muted:
+    if not (audience := _audience.get()):
         yield from items
         return
     count = total or (len(items) if isinstance(items, Sized) else 1)
-    started = perf_counter()
+    started, outer = perf_counter(), audience.loop
     try:
         for done, item in enumerate(items):
-            left = (perf_counter() - started) / done * (count - done) if done else 0.0
-            listener.hear(Step(label, done, count, left))
-            listener.muted = done > 0
+            left = (perf_counter() - started) / done * max(count - done, 0) if done else 0.0
+            step = Step(label, done, count, left)
+            audience.loop = outer or (step if done else None)
+            audience.tell(step)
             yield item
     finally:
-        listener.muted = False
+        audience.loop = outer

@@ -36,11 +36,6 @@ window.dash_clientside.shell = {
     }
   },
 
-  jobCancelled() {
-    dash_clientside.set_props("waiting", { className: "cancelled" });
-    dash_clientside.set_props("answer", { children: "Cancelled. Reload the page to try again." });
-  },
-
   reloadGrid(_search, id) {
     dash_ag_grid.getApiAsync(id).then((grid) => grid.onFilterChanged());
   },
@@ -48,25 +43,5 @@ window.dash_clientside.shell = {
 
 document.addEventListener("click", (event) => {
   if (event.target.closest("[data-go-back]")) history.back();
+  if (event.target.closest("[data-try-again]")) dash_clientside.shell.go({ url: location.href });
 });
-
-// Dash reports a failed request only to the console, which would leave a click looking as if it worked.
-(() => {
-  const send = window.fetch;
-  const warn = (words) =>
-    dash_clientside.set_props("toast", {
-      children: { namespace: "dash_html_components", type: "Div", props: { children: words, className: "notice error" } },
-      is_open: true,
-      duration: null,
-    });
-  window.fetch = (url, ...rest) => {
-    const reply = send(url, ...rest);
-    if (String(url).includes("_dash-update-component")) {
-      reply.then(
-        ({ ok }) => ok || warn("The server could not finish that. Reload the page; its log has the cause."),
-        () => warn("The server cannot be reached, so your last change may not be saved. Reload when it is back."),
-      );
-    }
-    return reply;
-  };
-})();

@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, text
+from impactibility.pages import _working
 from impactibility.pages._site import Group, Page
 from impactibility.workspace.datasets import COHORT_KINDS
 from impactibility.workspace.view import View
@@ -24,19 +25,15 @@ _SYMBOLS = {
 
 
 def frame() -> Component:
-    working = [
-        html.P(id="job-label", role="status"),
-        html.Progress(id="job-bar", max=100, **{"aria-label": "Progress"}),
-        blocks.button("Cancel", "job-cancel"),
-    ]
     return html.Div(
         [
             html.A("Skip to the page", href="#main", className="visually-hidden-focusable skip"),
             html.Header(id="chrome"),
-            html.Main([page_container, html.Div(working, id="working")], id="main"),
+            html.Main([page_container, _working.panel("job")], id="main"),
+            _working.panel("request"),
             dbc.Alert(id="toast", is_open=False, dismissable=True, color="light"),
             dcc.Download(id="download"),
-            *(dcc.Store(id=name) for name in ("go", "redraw", "change", "job", "job-done")),
+            *(dcc.Store(id=name) for name in ("go", "redraw", "change", "ticket", "job-done")),
         ]
     )
 

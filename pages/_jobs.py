@@ -15,14 +15,16 @@ from dash import Input, Output, set_props
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.progress import Step, listening
 from impactibility.pages._site import Page, Site
+from impactibility.pages._working import shown
 from impactibility.workspace.accounts import User
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 from impactibility.workspace.workspace import Workspace
 
-# Starting a process costs over a second, so shorter work is better finished here.
-_PATIENCE = 1.5
+# Starting a process and loading its data cost seconds, so shorter work is better finished here.
+_PATIENCE = 6
 _TRIAL = 0.3
+_Report = Callable[[tuple[str, int | None]], None]
 
 
 class TakesLong(Exception):
@@ -56,8 +58,8 @@ def start(module: str, view: View, *, address: str, label: str) -> None:
     job = _Job(module, view.user, view.scenario, dict(view.options))
     view.workspace.cache.disk.set(("job", ticket), job, expire=600, tag=view.scenario.dataset)
     set_props("job-label", {"children": label})
-    set_props("job-bar", {"value": 0})
-    set_props("job", {"data": {"ticket": ticket, "address": address}})
+    set_props("job-bar", {"value": None})
+    set_props("ticket", {"data": {"ticket": ticket, "address": address}})
 
 
 def register(site: Site) -> None:
@@ -65,26 +67,30 @@ def register(site: Site) -> None:
 
     @site.app.callback(
         Output("job-done", "data"),
-        Input("job", "data"),
+        Input("ticket", "data"),
         background=True,
         interval=300,
         progress=[Output("job-label", "children"), Output("job-bar", "value")],
         cancel=Input("job-cancel", "n_clicks"),
         prevent_initial_call=True,
     )
-    def finish(report: Callable[[tuple[str, float]], None], job: dict[str, str]) -> dict[str, str]:
+    def finish(report: _Report, job: dict[str, str]) -> dict[str, str]:
         work(job["ticket"], report)
         return job
 
 
-def _work(root: Path, ticket: str, report: Callable[[tuple[str, float]], None]) -> None:
+def _work(root: Path, ticket: str, report: _Report) -> None:
     workspace = Workspace(root)
     if (job := workspace.cache.disk.pop(("job", str(ticket)))) is None:
         return
 
+    last = None
+
     def show(step: Step) -> None:
-        left = f", about {step.seconds_left:.0f} s left" if step.seconds_left >= 2 else ""
-        report((step.label + left, round(100 * step.done / step.total)))
+        nonlocal last
+        # Each report is a write to disk.
+        if (now := shown(step)) != last:
+            report(last := now)
 
     # The page meets any error again when it is drawn, and shows it there.
     with listening(show), suppress(InputError):

@@ -6,20 +6,18 @@ from hashlib import sha256
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
-from urllib.parse import urlencode
 
 import dash
-from dash import ClientsideFunction, Input, html, set_props
+from dash import ClientsideFunction, Input, ctx, html, set_props
 from dash.development.base_component import Component
 
 from impactibility import pages
-from impactibility.analytics.errors import InputError, NotEstimable
-from impactibility.components import blocks
-from impactibility.pages import _chrome, _jobs, _settings
+from impactibility.analytics.errors import InputError
+from impactibility.pages import _chrome, _jobs, _settings, _stand_ins, _working
 from impactibility.pages._signin import current_user
-from impactibility.pages._site import Page, Site, current_site
+from impactibility.pages._site import Site, current_site
 from impactibility.workspace.scenario import Scenario
-from impactibility.workspace.view import Forbidden, View
+from impactibility.workspace.view import View
 
 ROUTING_INPUTS = {"_redraw": Input("redraw", "data")}
 
@@ -42,13 +40,10 @@ def install(site: Site) -> None:
     )
     _settings.register(site)
     _jobs.register(site)
-    for function, source in (
-        ("go", Input("go", "data")),
-        ("jobDone", Input("job-done", "data")),
-        ("jobCancelled", Input("job-cancel", "n_clicks")),
-    ):
+    _working.register(site)
+    for function, store in (("go", "go"), ("jobDone", "job-done")):
         site.app.clientside_callback(
-            ClientsideFunction("shell", function), source, prevent_initial_call=True
+            ClientsideFunction("shell", function), Input(store, "data"), prevent_initial_call=True
         )
 
 
@@ -63,15 +58,20 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
             raise InputError("There is no page at this address.")
         view.require(page.role, signed_in=page.signed_in)
         address = address_of(page.path, query)
-        waited = isinstance(_redraw, dict) and _redraw.get("address") == address
+        asked = _redraw if isinstance(_redraw, dict) else {}
+        # A job could not find a visitor's practice lists, and the demo is small.
+        in_request = user is None or asked.get("address") == address
         try:
-            content = page.render(view) if waited else _jobs.render_if_quick(page, view)
-            ready = page.on_cohort
+            if asked.get("cancelled") and ctx.triggered_id == "redraw":
+                content = _stand_ins.cancelled()
+            else:
+                content = page.render(view) if in_request else _jobs.render_if_quick(page, view)
+                ready = page.on_cohort
         except _jobs.TakesLong as long:
             _jobs.start(module, view, address=address, label=str(long))
-            content = _waiting(address)
+            content = _stand_ins.waiting(address)
     except InputError as error:
-        content = _problem(error, page, view, query)
+        content = _stand_ins.problem(error, page, view, query)
     set_props("chrome", {"children": _chrome.header(site.pages.values(), page, view, ready=ready)})
     # The id makes the browser update a page in place, and replace it only with another page.
     return html.Div(content, id=f"page-{module.rpartition('.')[2]}", className="page")
@@ -80,43 +80,3 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
 def address_of(path: str, query: dict[str, str]) -> str:
     """Tells a finished job's page from any other that the user has moved on to."""
     return sha256(json.dumps([path, query]).encode()).hexdigest()
-
-
-def _waiting(address: str) -> Component:
-    detail = "This is worked out once, then kept. You can look at other pages meanwhile."
-    return html.Div(
-        blocks.answer("Working it out…", detail),
-        id="waiting",
-        className="",
-        **{"data-address": address},
-    )
-
-
-def _problem(error: InputError, page: Page | None, view: View, query: dict[str, str]) -> Component:
-    if isinstance(error, Forbidden) and view.user is None:
-        here = f"{page.path if page else '/'}?{urlencode(query)}"
-        has_owner = view.workspace.accounts.has_owner()
-        ways = [
-            _chrome.sign_in_link(here, has_owner=has_owner, look="btn btn-primary"),
-            blocks.link_button("Explore the demo", "/"),
-        ]
-        heading = "Sign in to continue"
-    else:
-        ways = [
-            html.Button("Go back", className="btn btn-primary", **{"data-go-back": "true"}),
-            blocks.link_button("Review the cohort", view.link("/cohort")),
-            blocks.link_button("Start again", "/"),
-        ]
-        heading = (
-            "This cannot be estimated"
-            if isinstance(error, NotEstimable)
-            else "This cannot be shown"
-        )
-    return html.Div(
-        [
-            blocks.answer(heading),
-            blocks.notice(str(error), "warning"),
-            html.Div(ways, className="actions"),
-        ],
-        className="problem",
-    )

@@ -1,6 +1,6 @@
 """Tables as CSV and Excel files in which users' text stays text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
@@ -8,8 +8,10 @@ from typing import Any
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.progress import track
 
 EXCEL_ROWS = 1_048_575
+_BLOCK_ROWS = 20_000
 _WIDEST = 130
 _HEADING: dict[str, object] = {"bold": True, "bottom": 1, "text_wrap": True}
 # What a spreadsheet would run as a formula (OWASP's list), unless it is a plain number.
@@ -19,9 +21,11 @@ _NUMBER = r"[+\-]?\d+(\.\d+)?"
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that looks like a formula gets an apostrophe."""
-    safe = table.apply(_defuse) if len(table) else table
     header = _defuse(pd.Series(table.columns, dtype="str")).tolist()
-    return safe.to_csv(index=False, header=header, lineterminator="\n").encode("utf-8-sig")
+    parts = [table.head(0).to_csv(index=False, header=header, lineterminator="\n")]
+    for rows in _blocks(table):
+        parts.append(rows.apply(_defuse).to_csv(index=False, header=False, lineterminator="\n"))
+    return "".join(parts).encode("utf-8-sig")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +70,19 @@ def _add_sheet(book: Any, name: str, content: Sheet) -> None:
         width, look = _column_look(table[column], content.formats.get(column))
         sheet.set_column(index, index, width, book.add_format(look) if look else None)
         sheet.write_string(top, index, str(column), book.add_format(look | _HEADING))
-    cells = table.astype(object).where(table.notna(), None)
-    for number, row in enumerate(cells.itertuples(index=False), top + 1):
-        for index, cell in enumerate(row):
-            # The generic writer runs "{=…}" as a formula whatever the options say.
-            write = sheet.write_string if isinstance(cell, str) else sheet.write
-            write(number, index, cell)
+    number = top
+    for rows in _blocks(table):
+        for row in rows.astype(object).where(rows.notna(), None).itertuples(index=False):
+            number += 1
+            for index, cell in enumerate(row):
+                # The generic writer runs "{=…}" as a formula whatever the options say.
+                write = sheet.write_string if isinstance(cell, str) else sheet.write
+                write(number, index, cell)
+
+
+def _blocks(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    for start in track(range(0, len(table), _BLOCK_ROWS), "Writing the file"):
+        yield table.iloc[start : start + _BLOCK_ROWS]
 
 
 def _column_look(values: pd.Series, number_format: str | None) -> tuple[int, dict[str, object]]:

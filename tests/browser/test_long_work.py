@@ -1,6 +1,7 @@
-"""Work that takes long moves to a background job, which shows progress and can be cancelled."""
+"""Work that takes over a second shows progress and can be cancelled."""
 
 import json
+import re
 
 import numpy as np
 import psutil
@@ -11,18 +12,24 @@ from driving import new_page, settle
 from support import cohort_of
 
 TRIPLES = json.dumps({"kind": "published", "max_size": 3, "min_share": 0.001})
+SOME = re.compile(r"[1-9]")
+
+
+def noise(server, patients, conditions):
+    flags = np.random.default_rng(0).random((conditions + 1, patients)) < 0.4
+    columns = {f"c{index}": flag for index, flag in enumerate(flags[1:])}
+    table = cohort_of({**columns, "outcome": flags[0]}).table
+    return server.workspace.datasets.add_table("Noise", table).id
 
 
 @pytest.fixture
 def slow_page(server, page):
-    flags = np.random.default_rng(0).random((22, 20_000)) < 0.4
-    columns = {f"c{index}": flag for index, flag in enumerate(flags[1:])}
-    dataset = server.workspace.datasets.add_table(
-        "Slow", cohort_of({**columns, "outcome": flags[0]}).table
-    )
+    """A page slow enough to move to a background job."""
+    dataset = noise(server, 20_000, 30)
     server.sign_in(page)
-    page.goto(f"{server.url}/?dataset={dataset.id}&method={TRIPLES}")
+    page.goto(f"{server.url}/?dataset={dataset}&method={TRIPLES}")
     expect(page.locator("#job-label")).to_contain_text("Testing on held-out patients")
+    expect(page.locator("#job-bar")).to_have_attribute("value", SOME)
     return page
 
 
@@ -31,21 +38,50 @@ def jobs(server):
     return [c for c in children if c.status() != "zombie" and "spawn_main" in str(c.cmdline())]
 
 
-def test_long_work_shows_progress_and_finishes(slow_page):
-    expect(slow_page.locator("#job-bar")).not_to_have_attribute("value", "0")
+def test_a_job_shows_progress_and_finishes(slow_page):
     settle(slow_page)
     expect(slow_page.locator("main")).to_contain_text("no better than chance")
+    expect(slow_page.get_by_role("progressbar")).to_have_count(0)
 
 
-def test_long_work_can_be_cancelled(server, slow_page):
-    expect(slow_page.locator("#job-bar")).not_to_have_attribute("value", "0")
+def test_a_job_can_be_cancelled(server, slow_page):
     assert jobs(server)
     with slow_page.expect_response(
         lambda reply: "job-cancel.id" in (reply.request.post_data or "")
     ):
         slow_page.get_by_role("button", name="Cancel").click()
-    expect(slow_page.locator("h1")).to_contain_text("Cancelled")
+    expect(slow_page.locator("h1")).to_have_text("Cancelled")
     assert not jobs(server)
+
+
+def test_a_slow_export_shows_progress_and_stops_when_cancelled(server, page):
+    dataset, downloads = noise(server, 400_000, 3), []
+    page.on("download", lambda download: downloads.append(download))
+    server.sign_in(page)
+    server.open(page, f"/patients?dataset={dataset}&show=all")
+    page.get_by_role("button", name="Excel").click()
+    expect(page.locator("#request-label")).to_contain_text("Writing the file")
+    expect(page.locator("#request-bar")).to_have_attribute("value", SOME)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#toast")).to_have_text("Cancelled.")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert not downloads
+
+
+def test_a_slow_page_is_given_up_at_once(server, page):
+    server.open(page)
+    held = []
+    page.route(re.compile("_dash-update"), lambda r: r.continue_() if held else held.append(r))
+    page.get_by_role("link", name="Subgroups").first.click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("h1")).to_have_text("Cancelled")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    held[0].continue_()
+    settle(page)
+    expect(page.locator("h1")).to_have_text("Cancelled")
+    # The cancellation is not carried to the next page.
+    page.get_by_role("link", name="Capacity").first.click()
+    expect(page.locator("h1")).to_contain_text("places")
 
 
 def test_a_lost_server_is_reported(server, browser):

@@ -140,6 +140,6 @@ def test_a_long_fit_shows_progress_and_can_be_cancelled(server, page):
     dataset = server.workspace.datasets.add_table("Large", table)
     server.sign_in(page)
     page.goto(f"{server.url}/models?dataset={dataset.id}&model=boosted")
-    expect(page.locator("#job-label")).to_contain_text(re.compile("boosted trees|held-out"))
+    expect(page.locator(".working:visible")).to_contain_text(re.compile("boosted trees|held-out"))
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("h1")).to_contain_text("Cancelled")
