@@ -11,7 +11,10 @@ Formatter = Callable[[float], str]
 
 
 def number(value: float, digits: int = 2) -> str:
-    return NOTHING if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
+    if pd.isna(value):
+        return NOTHING
+    # Halves round away from zero, as they do in a deck's charts and in Excel.
+    return f"{value * (1 + 1e-15):z,.{digits}f}".replace("-", "−")
 
 
 def count(value: float) -> str:

@@ -1,7 +1,5 @@
 """One set of colours for pages, charts and decks. `assets/theme.css` has the same ones."""
 
-from impactibility.analytics.clauses import Subgroup
-from impactibility.analytics.cohort import Cohort
 from impactibility.workspace.analysis import Analysis
 
 ACCENT = "#0b6b7a"
@@ -21,19 +19,21 @@ PALETTE = (
 )
 
 
-def subgroup_colour(subgroup: Subgroup, cohort: Cohort) -> str:
-    """Set by the subgroup's columns and not by its rank, so it is the same everywhere."""
-    columns = list(cohort.labels)
-    place = sum(columns.index(cohort.table.find(clause.column)) for clause in subgroup.clauses)
-    return PALETTE[place % len(PALETTE)]
-
-
 def position_colour(analysis: Analysis, position: int) -> str:
-    """For a position in `analysis.subgroup_list`, the last being those in no subgroup."""
-    subgroups = analysis.subgroup_list.subgroups
+    """For a position in `analysis.subgroup_list`, the last being those in no subgroup.
+
+    A colour follows from the subgroup's columns and not its rank, so it lasts from list to list.
+    Where one higher in the list has taken it, the next free colour stands in.
+    """
+    subgroups, table = analysis.subgroup_list.subgroups, analysis.cohort.table
     if position == len(subgroups):
         return FAINT
-    return subgroup_colour(subgroups[position], analysis.cohort)
+    columns, count = list(table.labels), len(PALETTE)
+    taken: list[int] = []
+    for subgroup in subgroups[position - position % count : position + 1]:
+        own = sum(columns.index(table.find(clause.column)) for clause in subgroup.clauses)
+        taken.append(next(c for step in range(count) if (c := (own + step) % count) not in taken))
+    return PALETTE[taken[-1]]
 
 
 def translucent(colour: str, opacity: float) -> str:

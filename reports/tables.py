@@ -15,7 +15,7 @@ _BLOCK_ROWS = 20_000
 _WIDEST = 130
 _HEADING: dict[str, object] = {"bold": True, "bottom": 1, "text_wrap": True}
 # What a spreadsheet would run as a formula (OWASP's list), unless it is a plain number.
-_FORMULA = r"[=+\-@\t\r]"
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = r"[+\-]?\d+(\.\d+)?"
 
 
@@ -97,4 +97,6 @@ def _defuse(values: pd.Series) -> pd.Series:
     if values.dtype.kind != "O":
         return values
     text = values.astype("str")
-    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
+    if not (risky := text.str.startswith(_FORMULA)).any():
+        return text
+    return text.mask(risky & ~text.str.fullmatch(_NUMBER), "'" + text)
