@@ -24,10 +24,18 @@ class Band:
     events: int
 
     @property
+    def subgroups(self) -> int:
+        """The patients who match none are no subgroup."""
+        return len(self.names) - (self.names[-1] == NO_SUBGROUP)
+
+    @property
     def name(self) -> str:
-        if len(self.names) <= 3:
-            return "; ".join(self.names)
-        return f"{self.names[0]} and {len(self.names) - 1} further subgroups"
+        first, *rest = self.names
+        if rest and rest[-1] == NO_SUBGROUP:
+            return f"{first}, and everyone else"
+        if len(rest) > 2:
+            return f"{first} and {len(rest)} further subgroups"
+        return (", or " if any("+" in name for name in self.names) else " or ").join(self.names)
 
 
 def bands(priority_table: pd.DataFrame, cohort: Cohort) -> list[Band]:

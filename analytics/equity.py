@@ -16,15 +16,18 @@ from impactibility.analytics.values import Counts, Floats
 FEWEST_EVENTS = 10
 
 
-def equity_table(cohort: Cohort, by: str, enrolled: Counts, risks: Floats) -> pd.DataFrame:
+def equity_table(
+    cohort: Cohort, by: str, enrolled: Counts, risks: Floats, *, pooled: bool = False
+) -> pd.DataFrame:
     """A row for each group of column `by`, when the patients in rows `enrolled` get the places.
 
     `patient_share`, `event_share` and `place_share` each add up to 1. The last two, `sensitivity`,
     `ppv` and `calibration` (observed over predicted events; NaN if `risks` are not probabilities)
     have `_low` and `_high`. `gap` is -1 or 1 where sensitivity is clearly under or over others'.
+    If `pooled`, groups whose size the small-count rule would hide share one row.
     """
     cohort.require_both_outcomes()
-    groups = groups_of(cohort, by)
+    groups = _pooled(groups_of(cohort, by)) if pooled else groups_of(cohort, by)
     codes, size = groups.codes, len(groups.categories)
     patients, events, places, reached = (
         np.bincount(chosen, minlength=size)
@@ -54,6 +57,19 @@ def equity_table(cohort: Cohort, by: str, enrolled: Counts, risks: Floats) -> pd
             "gap": _gaps(reached, events),
         }
     )
+
+
+def _pooled(groups: pd.Categorical) -> pd.Categorical:
+    """Three patients of unknown sex would otherwise hide every figure for men as well."""
+    sizes = pd.DataFrame({"n": np.bincount(groups.codes)})
+    hidden = disclosure.protect(sizes, [sizes.n], ["n"]).n.isna().to_numpy()
+    if hidden.sum() < 2:
+        return groups
+    large = groups.categories[hidden & ~disclosure.is_small(sizes.n)]
+    small = hidden.sum() - len(large)
+    name = " and ".join([*large, f"{small:,} small group{'s' * int(small > 1)}"])
+    codes = np.where(hidden, (~hidden).sum(), (~hidden).cumsum() - 1)
+    return pd.Categorical.from_codes(codes[groups.codes], [*groups.categories[~hidden], name])
 
 
 def _proportion(name: str, part: Counts, whole: Counts) -> dict[str, Floats]:
@@ -111,7 +127,7 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
         group = table.group[row]
         return group if group.startswith(attribute) else f"{attribute} “{group}”"
 
-    for gaps, verb in ((table.gap < 0, "is under-served"), (table.gap > 0, "fares best")):
+    for gaps, verb in ((table.gap < 0, "is under-served"), (table.gap > 0, "is better served")):
         if gaps.any():
             widest = (table.sensitivity * table.gap)[gaps].fillna(-2).idxmax()
             more = f" (one of {gaps.sum()})" if gaps.sum() > 1 else ""
@@ -130,12 +146,16 @@ def finding(table: pd.DataFrame, attribute: str) -> str:
 def _against(table: pd.DataFrame, row: int) -> str:
     if pd.isna(table.sensitivity[row]):
         return ", though its figures are hidden to protect small counts"
-    own = f": {table.sensitivity[row]:.0%} of its events are reached"
+    own = f": {_percent(table.sensitivity[row])} of its events are reached"
     others = table.drop(index=row).dropna(subset="reached")
     if not others.events.sum():
         return own
     where = "elsewhere" if len(others) == len(table) - 1 else "in the other groups shown"
-    return f"{own}, against {others.reached.sum() / others.events.sum():.0%} {where}"
+    return f"{own}, against {_percent(others.reached.sum() / others.events.sum())} {where}"
+
+
+def _percent(share: float) -> str:
+    return f"{share:.{int(0 < share < 0.0995)}%}"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from impactibility.cli._common import (
     CapacityOption,
     EventOption,
     FileArgument,
+    FollowUpOption,
     Format,
     FormatOption,
     IdOption,
@@ -68,6 +69,7 @@ def rebound(
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
+    follow_up_from: FollowUpOption = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Print how admissions fall among the selected with no programme at all."""
@@ -75,7 +77,11 @@ def rebound(
     from impactibility.workspace import impact
 
     analysis = impactibility.analyse(
-        file, outcome=outcome, capacity=capacity, method=method, **reading(id_column, event, keep)
+        file,
+        outcome=outcome,
+        capacity=capacity,
+        method=method,
+        **reading(id_column, event, keep, follow_up_from),
     )
     table = impact.rebound(analysis, before, outcome, exact=True)
     claim = "This is regression to the mean if FILE is from an untreated period. It is no effect."

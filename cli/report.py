@@ -11,6 +11,7 @@ from impactibility.cli._common import (
     ConditionsOption,
     EventOption,
     FileArgument,
+    FollowUpOption,
     IdOption,
     KeepOption,
     MethodOption,
@@ -61,6 +62,7 @@ def report(
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
+    follow_up_from: FollowUpOption = None,
 ) -> None:
     """Write a deck, briefing, workbook or model documentation for commissioners."""
     from impactibility.reports import exports
@@ -85,7 +87,7 @@ def report(
         conditions=split_list(conditions),
         predictors=split_list(predictors),
         settings={"costs": costs},
-        **reading(id_column, event, keep),
+        **reading(id_column, event, keep, follow_up_from),
     )
     notes = list(analysis.cohort.notes)
     for path, is_documentation in wanted:

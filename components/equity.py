@@ -5,7 +5,7 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.analytics.disclosure import HIDDEN
-from impactibility.components import charts, theme
+from impactibility.components import charts, text, theme
 
 
 def share_chart(table: pd.DataFrame) -> Component:
@@ -18,7 +18,7 @@ def share_chart(table: pd.DataFrame) -> Component:
             table[column],
             colour,
             name=name,
-            texttemplate="%{x:.0%}" if table[column].max() > 0.15 else "%{x:.1%}",
+            text=["" if pd.isna(share) else text.percent(share) for share in table[column]],
             textposition="outside",
             cliponaxis=False,
         )
@@ -30,6 +30,7 @@ def share_chart(table: pd.DataFrame) -> Component:
         x=charts.axis("Share of the cohort's total", percent=True, rangemode="tozero"),
         y=charts.categories(table.group),
         height=110 + 44 * len(table),
+        annotations=hidden_rows(table.event_share.isna() & table.place_share.isna()),
         showlegend=True,
         bargap=0.25,
         margin={"l": 8, "r": 44, "t": 12, "b": 8},
@@ -47,13 +48,18 @@ def measure_chart(table: pd.DataFrame, measure: str, title: str, *, fair: float)
         hoverinfo="x",
         cliponaxis=False,
     )
-    hidden = np.flatnonzero(table[measure].isna() & table.reached.isna()).tolist()
     return charts.graph(
         [dots],
         description=f"{title} in each group, with 95% intervals.",
         x=charts.axis(title, percent=measure != "calibration", rangemode="tozero", nticks=5),
         y=charts.categories(charts.shorten(name, 20) for name in table.group),
         height=80 + 30 * len(table),
-        annotations=[charts.label(0.5, row, HIDDEN, theme.MUTED, xref="paper") for row in hidden],
+        annotations=hidden_rows(table[measure].isna() & table.reached.isna()),
         shapes=[charts.rule(x=fair)] if np.isfinite(fair) else [],
     )
+
+
+def hidden_rows(hidden: pd.Series) -> list[charts.Spec]:
+    """A word in each of these rows of a chart, so that it is not read as zero."""
+    rows = np.flatnonzero(hidden).tolist()
+    return [charts.label(0.1, row, HIDDEN, theme.MUTED, xref="paper") for row in rows]

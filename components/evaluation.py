@@ -54,19 +54,23 @@ def effect_chart(table: pd.DataFrame) -> Component:
 
 
 def rebound_chart(table: pd.DataFrame) -> Component:
-    traces, labels = [], []
+    traces = []
     for row, colour in zip(table.itertuples(), theme.PAIR, strict=False):
-        shares = [row.before, row.after]
+        shares = np.array([row.before, row.after])
+        # Each figure stands on the side away from the other line, which may be close.
+        sides = np.where(shares >= table[["before", "after"]].max(), "top", "bottom")
         shown = {"mode": "lines+markers+text", "text": list(map(text.percent, shares))}
-        look = {"textposition": ["middle left", "middle right"], "hoverinfo": "skip"}
-        traces.append(charts.line([0, 1], shares, row.group, colour) | shown | look)
-        labels.append(charts.label(0, row.before, row.group, colour, xanchor="right", xshift=-44))
+        look = {"textposition": [f"{side} center" for side in sides], "cliponaxis": False}
+        traces.append(
+            charts.line([0, 1], shares, row.group, colour, hoverinfo="skip") | shown | look
+        )
+    top = 1.15 * table[["before", "after"]].to_numpy().max() or 1
     periods = {"tickvals": [0, 1], "ticktext": ["Before selection", "After, with no programme"]}
     return charts.graph(
         traces,
         description="The share with an event before and after selection, with no programme.",
-        x=charts.axis(range=[-0.5, 1.3], showgrid=False) | periods,
-        y=charts.axis("Had at least one event", percent=True, rangemode="tozero"),
+        x=charts.axis(range=[-0.3, 1.3], showgrid=False) | periods,
+        y=charts.axis("Had at least one event", percent=True, range=[0, top]),
         height=340,
-        annotations=labels,
+        showlegend=True,
     )

@@ -36,11 +36,23 @@ def headline(expected: Mapping[str, float], outcome_name: str) -> str:
     )
 
 
+def had(outcome_name: str) -> str:
+    """Such as 'had a preventable admission' or 'were readmitted'."""
+    future = who_will_have(outcome_name)
+    return future.replace("who will have", "had", 1).replace("who will be", "were", 1)
+
+
+def close_span(low: float, high: float, show: text.Formatter) -> str:
+    """Shares that would round to the same percent get a decimal."""
+    alike = show is text.percent and low != high and show(low) == show(high) and low > 0.095
+    return text.span(low, high, text.exact_percent if alike else show)
+
+
 def with_interval(expected: Mapping[str, float], measure: str) -> tuple[str, str]:
     """A measure, and its 95% interval."""
     show = MEASURES[measure][2]
     ends = expected[f"{measure}_low"], expected[f"{measure}_high"]
-    return show(expected[measure]), text.span(*ends, show)
+    return show(expected[measure]), close_span(*ends, show)
 
 
 def chance_warning(held_out: HeldOut) -> str | None:
@@ -68,7 +80,7 @@ def trust(held_out: HeldOut) -> tuple[str, str]:
         f"The ranking beats chance on patients it has not seen (AUC {text.number(auc.value)})",
         "Take one patient who had the outcome and one who did not: it puts the right one first "
         f"{text.percent(auc.value)} of the time "
-        f"(95% interval {text.span(auc.low, auc.high, text.percent)}).",
+        f"(95% interval {close_span(auc.low, auc.high, text.percent)}).",
     )
 
 
@@ -104,7 +116,7 @@ def captured_names(bands: Sequence[Band], filled: Sequence[int]) -> list[str]:
 
 def captured(bands: Sequence[Band], filled: Sequence[int]) -> str:
     pairs = list(zip(bands, filled, strict=True))
-    whole = sum(len(band.names) for band, fit in pairs if fit == band.patients)
-    part = sum(len(band.names) for band, fit in pairs if 0 < fit < band.patients)
+    whole = sum(band.subgroups for band, fit in pairs if fit == band.patients)
+    part = sum(band.subgroups for band, fit in pairs if 0 < fit < band.patients)
     parts = [f"{count} {how}" for count, how in ((whole, "in full"), (part, "in part")) if count]
     return f"Subgroups captured: {text.listed(parts) or 'none'}"

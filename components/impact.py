@@ -1,6 +1,8 @@
 """The business case and the evaluation plan in words, shared by pages and reports."""
 
-from impactibility.analytics.business import Assumptions, BusinessCase
+import pandas as pd
+
+from impactibility.analytics.business import Assumptions, BusinessCase, best_capacity
 from impactibility.analytics.power import WANTED_POWER, Trial
 from impactibility.components import text
 
@@ -40,6 +42,17 @@ def saving_or_loss(case: BusinessCase, net: float) -> str:
 def saving_range(case: BusinessCase) -> str:
     low, high = (saving_or_loss(case, end) for end in (case.net_saving.low, case.net_saving.high))
     return f"The result could be anything from {low} to {high}."
+
+
+def best_places(curve: pd.DataFrame, case: BusinessCase) -> tuple[int | None, str]:
+    """The places that would save noticeably more than the case's, if any, and a sentence on it."""
+    best = best_capacity(curve)
+    if best.net_saving <= 0:
+        return None, "No number of places would pay for itself on these assumptions."
+    if case.rounded(best.net_saving) <= 1.01 * case.rounded(case.net_saving.value):
+        return None, "No other number of places would save noticeably more."
+    places, saving = int(best.places), case.money(best.net_saving)
+    return places, f"With this ranking, {text.plural(places, 'place')} would save most: {saving}."
 
 
 def assumed(case: BusinessCase) -> dict[str, str]:
@@ -87,7 +100,10 @@ def size_advice(trial: Trial, costs: Assumptions) -> str:
     needed, selected = trial.needed(costs.effect * costs.exposure), trial.offered + trial.held_back
     if needed is None:
         return "No evaluation can show an effect of zero. Assume another on the Business case page."
-    aim = f"The usual aim of {WANTED_POWER:.0%} needs {text.count(needed)} patients in the lottery"
+    aim = (
+        f"The usual aim, {100 * WANTED_POWER:.0f} times in 100, needs {text.count(needed)} "
+        "patients in the lottery"
+    )
     if needed <= selected:
         return f"{aim}, and this plan has {text.count(selected)}."
     return (

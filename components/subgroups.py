@@ -1,4 +1,4 @@
-"""Charts of a priority table. A row whose figures are hidden is left out."""
+"""Charts of a priority table."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.components import charts, text, theme
+from impactibility.components.equity import hidden_rows
 
 
 def risk_chart(rows: pd.DataFrame, colours: Sequence[str], *, average: float) -> Component:
@@ -22,7 +23,10 @@ def risk_chart(rows: pd.DataFrame, colours: Sequence[str], *, average: float) ->
         height=_height(rows),
         margin={"l": 8, "r": 16, "t": 24, "b": 8},
         shapes=[charts.rule(x=average)],
-        annotations=[charts.label(average, 1, words, theme.MUTED, yref="paper", yanchor="bottom")],
+        annotations=[
+            charts.label(average, 1, words, theme.MUTED, yref="paper", yanchor="bottom"),
+            *hidden_rows(rows.ppv.isna()),
+        ],
     )
 
 
@@ -61,9 +65,7 @@ def overlap_chart(shares: np.ndarray, names: Sequence[str]) -> Component:
         [cells],
         description="The percentage of each subgroup who are also in each other subgroup.",
         x=charts.axis("Also in the subgroup with this rank (%)", showgrid=False, **ticks),
-        y=charts.categories(
-            f"{name} · {place}" for place, name in enumerate(map(charts.shorten, names), 1)
-        ),
+        y=charts.categories(f"{charts.shorten(name, 40)} · {n}" for n, name in enumerate(names, 1)),
         height=_height(names),
     )
 

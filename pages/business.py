@@ -6,17 +6,12 @@ import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from impactibility.analytics.business import (
-    Assumptions,
-    BusinessCase,
-    best_capacity,
-    swings,
-)
+from impactibility.analytics.business import Assumptions, BusinessCase, swings
 from impactibility.analytics.rankings.optimised import Optimised
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
 from impactibility.components.business import saving_chart, swing_chart
-from impactibility.components.impact import no_effect, nouns, saving_range, verdict
+from impactibility.components.impact import best_places, no_effect, nouns, saving_range, verdict
 from impactibility.pages import _shared
 from impactibility.pages._decide import parts
 from impactibility.pages._decide.outcome import needing_outcome
@@ -117,15 +112,8 @@ def _figures(case: BusinessCase) -> Component:
 
 
 def _capacity(view: View, case: BusinessCase, curve: pd.DataFrame) -> Component:
-    best, action = best_capacity(curve), None
-    if best.net_saving <= max(1.01 * case.net_saving.value, 0):
-        reading = "No other number of places would save noticeably more."
-        if case.net_saving.value <= 0:
-            reading = "No number of places would pay for itself on these assumptions."
-    else:
-        places = int(best.places)
-        saving = case.money(best.net_saving)
-        reading = f"With this ranking, {text.plural(places, 'place')} would save most: {saving}."
+    (places, reading), action = best_places(curve, case), None
+    if places:
         there = view.link("/business", view.scenario.with_setting("capacity", str(places)))
         action = blocks.link_button(f"Use {text.plural(places, 'place')}", there)
     if isinstance(view.analysis.method, Optimised):

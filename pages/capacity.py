@@ -12,17 +12,13 @@ from impactibility.analytics.rankings.published import Published
 from impactibility.components import blocks, controls, findings, text, theme
 from impactibility.components.gain import gain_chart
 from impactibility.pages import _shared
+from impactibility.pages._decide import parts
 from impactibility.pages._decide.frames import Frame, frames, live, packed, slider
 from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._site import Page, Site
 from impactibility.workspace import impact
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
-
-_FIXED_LIST = (
-    "To protect small counts, these subgroups were optimised for 20% of the cohort, or for the "
-    "nearest capacity that an analyst has saved."
-)
 
 
 @needing_outcome
@@ -39,7 +35,7 @@ def render(view: View) -> list[Any]:
         live(now, "observed"),
         f" of {text.count(analysis.cohort.event_count)} events (",
         live(now, "observed_share"),
-        ").",
+        "). An event is one such patient.",
     ]
     return [
         blocks.answer(live(now, "headline"), observed),
@@ -48,9 +44,7 @@ def render(view: View) -> list[Any]:
         blocks.notice(warning, "warning") if warning else None,
         _allocation_notice(view),
         _better_ranking(view),
-        blocks.notice(_FIXED_LIST)
-        if analysis.method.depends_on_capacity and not view.exact
-        else None,
+        parts.fixed_list_notice(view) if analysis.method.depends_on_capacity else None,
         blocks.side_by_side(_gain(view), no_bands or _captured(view, bands, now), wide_first=True),
         blocks.stats(*(_stat(now, measure) for measure in list(findings.MEASURES)[5:])),
         _method(view),
@@ -107,15 +101,12 @@ def _allocation_notice(view: View) -> Component | None:
 def _better_ranking(view: View) -> Component | None:
     """With few conditions recorded, the published method has little to go on."""
     analysis = view.analysis
-    if not isinstance(analysis.method, Published):
+    if not (isinstance(analysis.method, Published) and (rival := impact.better_ranking(analysis))):
         return None
-    for name, rival in analysis.rankings.items():
-        if rival.expected.sensitivity_low > analysis.expected.sensitivity_high:
-            reach = text.percent(rival.expected.sensitivity)
-            words = f"With {text.plural(analysis.places, 'place')}, “{name}” would reach {reach}. "
-            optimise = dcc.Link("Look for better subgroups", href=view.link("/optimise"))
-            return blocks.notice([words, optimise, "."])
-    return None
+    name, reach = rival.method.describe(rival.cohort), text.percent(rival.expected.sensitivity)
+    words = f"With {text.plural(analysis.places, 'place')}, “{name}” would reach {reach}. "
+    optimise = dcc.Link("Look for better subgroups", href=view.link("/optimise"))
+    return blocks.notice([words, optimise, "."])
 
 
 def _gain(view: View) -> Component:
@@ -176,7 +167,7 @@ def _method(view: View) -> Component:
         "How these figures are worked out, and how ties are settled",
         f"The cohort is split at random {len(view.analysis.held_out.aucs)} times. Each time the "
         "ranking is fitted on 75% of the patients and tested on the other 25%. The figures are the "
-        "averages, scaled to this cohort. An event is one patient with the outcome.",
+        "averages, scaled to this cohort.",
         "Patients in one subgroup are tied. When the places run out inside a subgroup, the figures "
         "are what a lottery would give on average. Who is enrolled never depends on the outcome.",
         controls.controls(

@@ -90,8 +90,8 @@ def _findings(view: View, by: str) -> list[Any]:
         blocks.card(
             "Places against need",
             share_chart(shown),
-            reading="Where the lower bar is shorter, a group has less of the places than "
-            f"of the events.{some if len(shown) < len(table) else ''}",
+            reading="Where the lower bar is shorter, a group gets a smaller share of the "
+            f"places than of the events.{some if len(shown) < len(table) else ''}",
         ),
         _measures(view, table, shown),
         blocks.card(
@@ -132,8 +132,8 @@ def _measures(view: View, table: pd.DataFrame, shown: pd.DataFrame) -> Component
         blocks.card(
             "Calibration",
             calibration,
-            reading="Over 1, the group had more events than the ranking predicted."
-            + " The published score tends to overstate risk." * published,
+            blocks.note("The published score tends to overstate risk.") if published else None,
+            reading="Over 1, the group had more events than the ranking predicted.",
         ),
     )
 

@@ -106,6 +106,8 @@ def _rebound(asked: View) -> list[Any]:
     after = parts.option(
         view, "after", later if view.exact else {}, like_for_like(cohort, before or "")
     )
+    if not earlier:
+        return [blocks.answer(_NO_CLAIM, _BAD_YEAR), blocks.card(None, _no_history(view))]
     chooser = controls.controls(
         controls.choice(
             "Events before", "?before", before, [(None, "Choose a column"), *earlier.items()]
@@ -115,6 +117,15 @@ def _rebound(asked: View) -> list[Any]:
     )
     answer, *rest = parts.around(chooser, lambda: _fall(view, before, after), otherwise=_NO_CLAIM)
     return [answer, *rest, parts.cut_off_notice(asked, view)]
+
+
+def _no_history(view: View) -> Component:
+    return blocks.empty(
+        "This dataset has no count of earlier admissions",
+        "With one, this page shows how far admissions fall among the selected patients with no "
+        "programme at all.",
+        blocks.link_button("Plan a comparison group", view.link("/evaluation")),
+    )
 
 
 _BAD_YEAR = "Patients picked in a bad year tend to have a better one next."
@@ -135,6 +146,7 @@ def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
     change = f"from {text.percent(selected.before)} to {text.percent(selected.after)}"
     moves = "falls" if selected.high < 0 else "rises" if selected.low > 0 else "barely moves,"
     interval = text.span(selected.low, selected.high, points)
+    others = "".join(f" For everyone else it is {points(each)}." for each in table.change[1:])
     plan = dcc.Link("Plan a comparison group", href=view.link("/evaluation"))
     return [
         blocks.answer(
@@ -150,7 +162,7 @@ def _fall(view: View, before: str | None, after: str | None) -> list[Component]:
             ),
             reading=f"{_BAD_YEAR}{'' if selected.high < 0 else _NOT_HERE} For the "
             f"{text.count(selected.patients)} selected, the change is "
-            f"{points(selected.change)} points (95% interval {interval}).",
+            f"{points(selected.change)} points (95% interval {interval}).{others}",
         ),
     ]
 

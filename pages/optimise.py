@@ -46,7 +46,7 @@ def _findings(view: View) -> list[Any]:
     base = impact.one_queue(view.analysis) if view.scenario.allocation.by else view.analysis
     ours = base if view.scenario.method == method else base.using(method)
     rivals, warning = _rivals(base), findings.doubt(ours.held_out)
-    published = rivals.get(_PUBLISHED)
+    published, share = rivals.get(_PUBLISHED), ours.places / ours.cohort.size
     lists = (
         _list(view, ours, "Optimised subgroups"),
         published and _list(view, published, _PUBLISHED),
@@ -54,6 +54,7 @@ def _findings(view: View) -> list[Any]:
     return [
         _answer(ours, published),
         blocks.notice(warning, "warning") if warning else None,
+        parts.fixed_list_notice(view) if ours.method != method.at(share) else None,
         blocks.notice(_PINNED) if method.pinned else None,
         blocks.notice(_ONE_QUEUE) if view.scenario.allocation.by else None,
         _figures(ours, rivals),
@@ -78,15 +79,16 @@ def _rivals(base: Analysis) -> dict[str, Analysis]:
 
 def _answer(ours: Analysis, published: Analysis | None) -> Component:
     count, reach = len(ours.subgroup_list.subgroups), text.percent(ours.expected.sensitivity)
-    versus = published and (
-        f"The published method reaches {text.percent(published.expected.sensitivity)} with the "
-        "same places. "
-    )
+    versus = ""
+    if published:
+        theirs = published.expected.sensitivity
+        idle = ", so optimising gains nothing here" if theirs >= ours.expected.sensitivity else ""
+        versus = f" The published method reaches {text.percent(theirs)} with the same places{idle}."
     return blocks.answer(
         f"{text.plural(ours.places, 'place')} in {text.plural(count, 'subgroup')} reach about "
         f"{reach} of the patients {who_will_have(ours.outcome_name)}",
-        f"{versus or ''}That is what to expect on new patients: the whole search is repeated on "
-        "part of the cohort and tested on the rest.",
+        "That is what to expect on new patients: the whole search is repeated on part of the "
+        f"cohort and tested on the rest.{versus}",
     )
 
 

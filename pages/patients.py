@@ -19,7 +19,7 @@ from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.view import View
 
 _SHOW = {"enrolled": "Enrolled", "waiting": "Not enrolled", "all": "Everyone"}
-_CONTEXT = ("age", "sex", "practice")
+_CONTEXT = ("age", "sex", "gender", "practice")
 _OWN = ("order", "patient_id", "enrolled", "subgroup", "risk", "reason")
 _MOST_CHOICES = 300
 
@@ -72,7 +72,7 @@ def _rows(view: View) -> Rows:
     is_probability = table.risk.dropna().between(0, 1).all()
     columns = [
         GridColumn("order", "Order", "count", 90),
-        GridColumn("patient_id", "Patient", width=115),
+        GridColumn("patient_id", "Patient", width=130),
         GridColumn("enrolled", "Enrolled", width=105),
         GridColumn("subgroup", "Subgroup", width=190),
         GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 95),

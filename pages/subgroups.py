@@ -11,10 +11,11 @@ from dash.development.base_component import Component
 from impactibility.analytics import disclosure
 from impactibility.analytics.priority import overlap, rank_stability
 from impactibility.analytics.rankings.published import Published
-from impactibility.components import blocks, controls, subgroups, text, theme
+from impactibility.components import blocks, controls, findings, subgroups, text, theme
 from impactibility.components.blocks import Heading
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages import _shared
+from impactibility.pages._decide import parts
 from impactibility.pages._decide.outcome import needing_outcome
 from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site
@@ -22,6 +23,7 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
 _CHARTED = 15
+_OVERLAPPED = 10
 _TABLED = 25
 _GRID = (
     GridColumn("rank", "Rank", "count", 90),
@@ -39,7 +41,7 @@ _TABLE_1 = (
     Heading("rank", "Rank", text.count),
     Heading("label", "Subgroup"),
     Heading("n", "Patients", text.count),
-    Heading("ppv", "Group risk score", text.exact_percent),
+    Heading("ppv", "Risk", text.exact_percent),
     Heading("lift", "Lift", text.number),
     Heading("enrolled", "Enrolled so far", text.count),
     Heading("enrolled_share", "Share of cohort", text.exact_percent),
@@ -50,14 +52,18 @@ _TABLE_1 = (
     Heading("auc", "AUC", text.number),
     Heading("cum_lift", "Lift so far", text.number),
 )
+_TERMS = (
+    "Lift: risk as a multiple of the cohort's. Sensitivity: the share of events reached. "
+    "Specificity: the share of the event-free who are left out. PPV: the share of the enrolled who "
+    "have an event. NPV: the share of those left out who have none. AUC: the mean of sensitivity "
+    "and specificity, where 0.5 is a lottery."
+)
 
 
 @needing_outcome
 def render(view: View) -> list[Any]:
     """The thresholds stay editable when they leave no rule, so that they can be mended."""
-    found = blocks.attempt(lambda: _findings(view))
-    answer, *rest = found if isinstance(found, list) else [blocks.answer("No subgroups"), found]
-    return [answer, _thresholds(view), *rest]
+    return parts.around(_thresholds(view), lambda: _findings(view), otherwise="No subgroups")
 
 
 def _findings(view: View) -> list[Any]:
@@ -76,8 +82,10 @@ def _findings(view: View) -> list[Any]:
         _priority(view, table),
         blocks.side_by_side(
             blocks.attempt(lambda: _stability(view, top, colours), "How stable the order is"),
-            _overlap(view, top),
-        ),
+            _overlap(view, top.head(_OVERLAPPED)),
+        )
+        if len(table) > 1
+        else None,
         blocks.card(
             "Every rule",
             rules,
@@ -96,7 +104,8 @@ def _table(view: View, *, exact: bool) -> pd.DataFrame:
 def _answer(view: View, table: pd.DataFrame) -> Component:
     first = table.iloc[0]
     average = text.percent(view.analysis.cohort.prevalence)
-    figures = f": {text.percent(first.ppv)} had the outcome, against {average} overall"
+    had = findings.had(view.analysis.outcome_name)
+    figures = f": {text.percent(first.ppv)} {had}, against {average} overall"
     return blocks.answer(
         f"{first['name']} comes first{'' if pd.isna(first.ppv) else figures}",
         f"{text.plural(len(table), 'subgroup')} in order of priority. A team can write one care "
@@ -127,6 +136,8 @@ def _priority(view: View, table: pd.DataFrame) -> Component:
     names = enumerate(rows["name"])
     rows = rows.assign(label=pd.Series([[_shared.subgroup_name(view.analysis, *n)] for n in names]))
     more = len(table) > _TABLED
+    published = isinstance(view.analysis.subgroups.method, Published)
+    score = "A patient's group risk score is the risk of their first subgroup. " * published
     return blocks.card(
         "Priority table",
         blocks.table(
@@ -135,11 +146,11 @@ def _priority(view: View, table: pd.DataFrame) -> Component:
             label="Priority table",
             blank=text.NOTHING if view.exact else disclosure.HIDDEN,
         ),
+        blocks.note(_TERMS),
         blocks.note(f"The first {_TABLED} are shown; the export below has all.") if more else None,
         None if view.exact else blocks.note(disclosure.EXPLANATION),
-        reading="A patient's group risk score is that of their first subgroup. From “Enrolled so "
-        "far” on, each row counts that subgroup and all above it. Observed in this cohort; the "
-        "Capacity page shows what to expect on new patients, and explains each measure.",
+        reading=f"Observed in this cohort. {score}From “Enrolled so far” on, each row counts that "
+        "subgroup and all above it.",
     )
 
 
@@ -173,9 +184,16 @@ def _overlap(view: View, top: pd.DataFrame) -> Component:
         lambda: overlap(analysis.cohort, analysis.subgroup_list, sizes=top.n, exact=view.exact),
         *(analysis.subgroups.method, view.exact),
     )
+    note = None
+    if not view.exact:
+        # Exact overlaps, set against the running totals, would give the few in three subgroups.
+        sizes = top.n.to_numpy(float)[:, None]
+        shares = np.minimum((shares * sizes).round().round(-1) / sizes, 1)
+        note = blocks.note("Overlaps are rounded to ten patients, and small ones are left blank.")
     return blocks.card(
         "How the subgroups overlap",
         subgroups.overlap_chart(shares, top["name"].tolist()),
+        note,
         reading="Read along a row: the percentage of that subgroup who are also in each of the "
         "others, and may need both protocols.",
     )

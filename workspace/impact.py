@@ -48,6 +48,12 @@ def business_case(analysis: Analysis) -> BusinessCase:
     return prospect(analysis).case(analysis.places, analysis.scenario.costs)
 
 
+def better_ranking(analysis: Analysis) -> Analysis | None:
+    """The comparator, if it clearly reaches more with the same places."""
+    ours, rivals = analysis.expected.sensitivity, list(analysis.rankings.values())[1:]
+    return next((each for each in rivals if each.expected.sensitivity_low > ours), None)
+
+
 def one_queue(analysis: Analysis) -> Analysis:
     """The same places and ranking, with no allocation."""
     changes = {"allocation": Allocation(), "capacity": str(analysis.places)}
@@ -57,12 +63,23 @@ def one_queue(analysis: Analysis) -> Analysis:
 def attributes(cohort: Cohort, *, conditions: bool = False) -> list[str]:
     """The columns to compare groups by, with those most asked about first."""
 
-    def place(name: str) -> tuple[int, bool]:
-        asked = (n for n, word in enumerate(_FIRST_ASKED) if re.search(word, name, re.IGNORECASE))
-        return next(asked, len(_FIRST_ASKED)), cohort.table.frame[name].dtype.kind != "O"
-
     names = cohort.table.named("attribute") + cohort.table.named("condition") * conditions
-    return sorted(names, key=place)
+    return sorted(names, key=lambda name: (_turn(name), cohort.table.frame[name].dtype.kind != "O"))
+
+
+def usual_attributes(cohort: Cohort) -> list[str]:
+    """One column for each of deprivation, ethnicity, sex, age and area, or else whatever there is.
+
+    Measures of illness differ between the enrolled and the rest by design.
+    """
+    names = attributes(cohort)
+    first = {_turn(name): name for name in reversed(names) if _turn(name) < len(_FIRST_ASKED)}
+    return [name for name in names if name in first.values()] or names
+
+
+def _turn(name: str) -> int:
+    asked = (n for n, word in enumerate(_FIRST_ASKED) if re.search(word, name, re.IGNORECASE))
+    return next(asked, len(_FIRST_ASKED))
 
 
 def shown_places(analysis: Analysis, *, exact: bool) -> int:
@@ -82,7 +99,8 @@ def shown_places(analysis: Analysis, *, exact: bool) -> int:
 def equity(analysis: Analysis, by: str, *, exact: bool) -> pd.DataFrame:
     def compute() -> pd.DataFrame:
         risks = analysis.ranking.risk(analysis.cohort)
-        table = equity_table(analysis.cohort, by, _enrolled(analysis, exact=exact), risks)
+        enrolled = _enrolled(analysis, exact=exact)
+        table = equity_table(analysis.cohort, by, enrolled, risks, pooled=not exact)
         return table if exact else protect_equity(table)
 
     return analysis.cached("equity", compute, by, exact, *_cut_off(analysis))

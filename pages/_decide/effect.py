@@ -58,7 +58,12 @@ def render(view: View) -> list[Any]:
         else None,
     )
     if source is None:
-        return [blocks.answer("No comparison group has been chosen"), chooser, _nothing_yet(view)]
+        nothing = blocks.card(None, _nothing_yet(view))
+        return [
+            blocks.answer("There is no comparison group yet"),
+            chooser if sources else None,
+            nothing,
+        ]
     return parts.around(
         chooser,
         lambda: _findings(view, _result(view, source)),
@@ -129,7 +134,7 @@ def _findings(view: View, result: _Result) -> list[Any]:
     return [
         _answer(table, result.doubt),
         *(blocks.notice(note) for note in notes),
-        _figures(table.iloc[0]),
+        _figures(table.iloc[0], claimed=not result.doubt),
         blocks.card(
             "The effect in each subgroup",
             effect_chart(named.head(_SHOWN + 1)),
@@ -161,7 +166,7 @@ def _answer(table: pd.DataFrame, doubt: str) -> Component:
     return blocks.answer(f"{doubt}, so no effect is claimed: {rates} had an event", why)
 
 
-def _figures(overall: pd.Series) -> Component:
+def _figures(overall: pd.Series, *, claimed: bool) -> Component:
     def arm(label: str, name: str) -> Component:
         counted = (
             f"{text.count(overall[f'{name}_events'])} of {text.count(overall[name])} had an event"
@@ -177,7 +182,7 @@ def _figures(overall: pd.Series) -> Component:
             f"95% interval {text.span(overall.low, overall.high, points)}",
         ),
         blocks.stat(
-            "Events prevented",
+            "Events prevented" if claimed else "Apparent effect",
             text.percent(overall.effect),
             f"95% interval {text.span(overall.effect_low, overall.effect_high, text.percent)}",
         ),
@@ -224,7 +229,8 @@ def _nothing_yet(view: View) -> Component:
     return blocks.empty(
         "An effect needs patients who were not offered a place",
         "Once a policy with a lottery has run, import the later data, select that dataset and come "
-        "back here. If you drew the lottery elsewhere, choose the column that records it.",
+        "back here. If the lottery was drawn elsewhere, an analyst can choose the column that "
+        "records it.",
         rehearse if view.exact else None,
         blocks.link_button("We have no comparison group", view.link("/evaluation", show="rebound")),
         symbol="people",

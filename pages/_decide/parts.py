@@ -62,11 +62,26 @@ def cut_off_notice(asked: View, shown: View) -> Component | None:
     return None if places == shown.analysis.places else blocks.notice(f"{counted}.")
 
 
+def fixed_list_notice(view: View) -> Component | None:
+    if view.exact:
+        return None
+    return blocks.notice(
+        "To protect small counts, these subgroups were optimised for 20% of the cohort, or for the "
+        "nearest capacity that an analyst has saved."
+    )
+
+
 def reported_equity(view: View, by: str) -> Component | None:
     """Tells an analyst when reports and viewers are shown other gaps than these, and why."""
+    if not view.exact:
+        return None
     analysis = view.analysis
     exact, safe = (impact.equity(analysis, by, exact=each) for each in (True, False))
-    if not view.exact or exact.gap.equals(safe.gap.fillna(0)):
+    gaps = [
+        set(zip(t.group[t.gap.abs() > 0], t.gap[t.gap.abs() > 0], strict=True))
+        for t in (exact, safe)
+    ]
+    if gaps[0] == gaps[1]:
         return None
     counted = impact.shown_places(analysis, exact=False)
     why = "hide groups with small counts"

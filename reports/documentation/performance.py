@@ -70,7 +70,7 @@ def misclassification(analysis: Analysis) -> list[str]:
         "would not have had the outcome anyway. They use a place, and gain less from it. Of the "
         f"{text.count(analysis.cohort.event_count)} patients who will have it, {about('missed')} "
         "get no place, and rely on usual care.",
-        *filter(None, [findings.chance_warning(analysis.held_out)]),
+        *filter(None, [findings.doubt(analysis.held_out)]),
     ]
 
 

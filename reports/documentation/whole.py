@@ -26,8 +26,13 @@ _SETTINGS = {
     "min_confidence": "Lowest risk in a rule",
     "share": "Share of the cohort that the list is made for",
     "protocols": "Most subgroups",
+    "conditions_only": "Subgroups of conditions only",
+    "social": "Social measures may define a subgroup",
+    "pinned": "Subgroups pinned",
+    "excluded": "Subgroups excluded",
     "selection": "Predictors kept",
 }
+_SHARES = ("min_share", "min_confidence", "share")
 _METHODS = {
     "published": "Association rules were mined from the conditions to the outcome. Each rule that "
     "enough patients hold is a subgroup, ranked by the share of them who had the outcome. A "
@@ -87,7 +92,8 @@ def _sample(analysis: Analysis) -> Section:
     cohort = analysis.cohort
     groups = (n for n in cohort.table.named("attribute") if cohort.table.frame[n].dtype.kind == "O")
     sites = [
-        f"“{brief(cohort.labels[name])}” has {text.plural(cohort.column(name).nunique(), 'site')}."
+        f"They came from {text.plural(cohort.column(name).nunique(), 'site')} "
+        f"(“{brief(cohort.labels[name])}”)."
         for name in groups
         if _SITES.search(name)
     ]
@@ -122,12 +128,17 @@ def _method(analysis: Analysis) -> Section:
 
 
 def _settings(method: Method) -> Table | None:
-    plain = {n: v for n, v in method if n != "kind" and isinstance(v, str | int | float)}
-    plain |= {n: "Yes" if v else "No" for n, v in plain.items() if isinstance(v, bool)}
-    listed = {n: f"{len(v)} set" for n, v in method if isinstance(v, tuple) and v}
-    rows = [(_SETTINGS.get(name, plain_name(name)), str(v)) for name, v in (plain | listed).items()]
-    return (
-        Table("Settings", "Settings", pd.DataFrame(rows, columns=["Setting", "Value"]))
-        if rows
-        else None
-    )
+    def shown(name: str, value: object) -> str:
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if isinstance(value, tuple):
+            return str(len(value))
+        return text.percent(value) if name in _SHARES and isinstance(value, float) else str(value)
+
+    rows = [
+        (_SETTINGS.get(name, plain_name(name)), shown(name, value))
+        for name, value in method
+        if name != "kind" and isinstance(value, str | int | float | tuple)
+    ]
+    table = pd.DataFrame(rows, columns=["Setting", "Value"])
+    return Table("Settings", "Settings", table) if rows else None

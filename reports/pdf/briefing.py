@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable, KeepInFrame, PageBreak, Spacer
 
+from impactibility.analytics.disclosure import EXPLANATION
 from impactibility.reports.content import Report, Section, Table
 from impactibility.reports.pdf import exhibits
 from impactibility.reports.pdf.page import (
@@ -19,11 +20,12 @@ from impactibility.reports.story import topics
 
 _GAP = 20
 _HALF = (WIDTH - _GAP) / 2
+_OBSERVED = (topics.SUBGROUPS, topics.EQUITY)
 
 
 def briefing(report: Report) -> bytes:
-    decision, *_, assumptions = report.sections
-    assert isinstance(decision.exhibit, Table) and isinstance(assumptions.exhibit, Table)
+    decision = report.sections[0]
+    assert isinstance(decision.exhibit, Table)
     first = [
         *masthead(report, "Briefing for commissioners"),
         heading(decision.title, 13),
@@ -33,13 +35,10 @@ def briefing(report: Report) -> bytes:
         *_pair(report, [topics.CAPACITY, topics.PLACES]),
         *_whole(report.section(topics.ALTERNATIVES)),
     ]
-    terms = [f"{name}: {words}." for name, words in assumptions.exhibit.cells()[1:]]
     second = [
         *_pair(report, [topics.SUBGROUPS, topics.EQUITY]),
         *_pair(report, [topics.BUSINESS, topics.EVALUATION]),
-        *_pair(report, [topics.TRUST], drawn=False),
-        heading(assumptions.topic, 10.5),
-        small(" ".join([*terms, assumptions.footnote]), spaceBefore=0),
+        *_pair(report, [topics.TRUST, topics.ASSUMPTIONS]),
     ]
     # Long names shrink a page a little, and never push it on to a third.
     pages = [KeepInFrame(WIDTH, HEIGHT, page, mode="shrink") for page in (first, second)]
@@ -52,16 +51,22 @@ def _whole(section: Section | None) -> list[Flowable]:
     return [heading(section.title, 10.5), exhibits.table(section.exhibit, WIDTH)]
 
 
-def _pair(report: Report, wanted: Sequence[str], *, drawn: bool = True) -> list[Flowable]:
+def _pair(report: Report, wanted: Sequence[str]) -> list[Flowable]:
     sections = [section for topic in wanted if (section := report.section(topic))]
     width = _HALF if len(sections) > 1 else WIDTH
-    columns = [
-        [
-            heading(section.title, 10.5),
-            *(exhibits.exhibit(section.exhibit, width) if drawn and section.exhibit else []),
-            *(paragraph(point, 8.5, bullet=True, spaceBefore=3) for point in section.points[:2]),
-        ]
-        for section in sections
-    ]
+    columns = [_column(section, width) for section in sections]
     row = [exhibits.side_by_side(columns, [width] * len(columns), _GAP)] if columns else []
     return [Spacer(0, 12), *row]
+
+
+def _column(section: Section, width: float) -> list[Flowable]:
+    points = [paragraph(point, 8.5, bullet=True, spaceBefore=3) for point in section.points]
+    title = heading(section.title, 10.5)
+    if section.topic == topics.TRUST or not section.exhibit:
+        return [title, *points, small(section.footnote)]
+    if isinstance(section.exhibit, Table):
+        lines = [paragraph(": ".join(row), 8) for row in section.exhibit.cells()[1:]]
+        return [title, *lines, small(section.footnote)]
+    # What a chart counts is said beneath it; the small-count rule, once, with the assumptions.
+    counted = section.footnote.removesuffix(EXPLANATION) if section.topic in _OBSERVED else ""
+    return [title, *exhibits.exhibit(section.exhibit, width), *points[:2], small(counted)]

@@ -16,7 +16,8 @@ def dossier(report: Report) -> bytes:
 
 def _section(number: int, section: Section) -> list[Flowable]:
     flowables = [
-        CondPageBreak(110),
+        # A heading with no text of its own needs room for its table too.
+        CondPageBreak(110 if section.points else 240),
         heading(f"{number}. {section.topic}", 13, spaceBefore=16),
         paragraph(section.title, 10, bold=True, spaceAfter=4),
         *(paragraph(point, spaceAfter=5) for point in section.points),

@@ -68,6 +68,7 @@ def table(shown: Table, width: float) -> Grid:
     rows = [[cell(row, column) for column in range(len(cells[0]))] for row in range(len(cells))]
     style = [
         *_padding(3, 2.5),
+        ("LEFTPADDING", (1, 0), (-1, -1), 6),
         ("VALIGN", *_ALL, "TOP"),
         ("VALIGN", (0, 0), (-1, 0), "BOTTOM"),
         ("LINEBELOW", *_ALL, 0.4, _RULE),

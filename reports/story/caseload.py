@@ -18,13 +18,14 @@ from impactibility.reports.content import (
     brief,
 )
 from impactibility.reports.story import topics
-from impactibility.reports.story.wording import outcome
+from impactibility.reports.story.wording import outcome, require_approved
 from impactibility.workspace.analysis import Analysis
 
 _MOST_PAIRS = 6
 
 
-def places(analysis: Analysis) -> Section:
+def places(analysis: Analysis, *, approved: bool) -> Section:
+    require_approved(approved or analysis.fills_in_order)
     bands = _bands(analysis)
     if len(bands) < 2:
         raise NotEstimable(f"The subgroups are too small to tell apart. {disclosure.EXPLANATION}")
@@ -32,7 +33,10 @@ def places(analysis: Analysis) -> Section:
     rows = _places_table(analysis, bands, filled)
     # The last band is everyone else, who would dwarf the subgroups.
     shown = (rows if filled[-1] else rows[:-1]).dropna()
-    if not analysis.fills_in_order:
+    if analysis.fills_in_order:
+        # Those that get places, and the next in line.
+        shown = shown.head(np.count_nonzero(filled) + 1)
+    else:
         shown = shown.sort_values("Given a place", ascending=False, kind="stable")
     shown = shown.head(_MOST_PAIRS)
     if not shown["Given a place"].any():
@@ -42,10 +46,10 @@ def places(analysis: Analysis) -> Section:
         rest = analysis.cohort.size - shown.Patients.sum()
         pairs.loc[len(rows)] = ["All other patients", rest, others]
     most = rows["Given a place"].idxmax()
-    taken = "All" if filled[most] == analysis.places else f"{text.count(filled[most])} of"
+    taken = "All" if filled[most] == analysis.places else f"{text.count(filled[most])} of the"
     return Section(
         topics.PLACES,
-        f"{taken} the {text.count(analysis.places)} places go to “{_short(bands[most])}”",
+        f"{taken} {text.count(analysis.places)} places go to “{_short(bands[most])}”",
         Bars("Places", "Patients and places in each subgroup", pairs, COUNT, ["quiet", "main"]),
         points=_how_places_go(analysis, bands, filled),
         footnote="A patient counts in their first subgroup only. Small subgroups are merged, so "

@@ -19,6 +19,7 @@ from impactibility.reports.content import (
     brief,
 )
 from impactibility.reports.story import topics
+from impactibility.reports.story.wording import require_approved
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
 
@@ -36,11 +37,7 @@ _COLUMNS = {
 
 
 def equity(analysis: Analysis, by: str | None, *, approved: bool) -> Section:
-    if not approved:
-        raise NotEstimable(
-            "To protect small counts, it is shown at the default capacity, or once an analyst has "
-            "saved this scenario."
-        )
+    require_approved(approved)
     tables = comparisons(analysis, by)
     # The slide goes to a group that is left behind, if there is one, so that it cannot be missed.
     column = next((name for name in tables if (tables[name].gap < 0).any()), next(iter(tables)))
@@ -56,11 +53,11 @@ def equity(analysis: Analysis, by: str | None, *, approved: bool) -> Section:
     return Section(
         topics.EQUITY,
         found.pop(column).removesuffix("."),
-        _need_and_places({labels[name]: _charted(tables[name]) for name in (column, *found)}),
+        _need_and_places({labels[column]: shown, **{labels[name]: tables[name] for name in found}}),
         points=[
+            *_allocation(analysis),
             *_reach_range(table, labels[column]),
             *_others({labels[name]: (tables[name], found[name]) for name in found}),
-            *_allocation(analysis),
             "Places follow need where a group's two bars match. Hiding small counts can hide a "
             "borderline gap, which an analyst can check.",
         ],
@@ -82,12 +79,7 @@ def equity(analysis: Analysis, by: str | None, *, approved: bool) -> Section:
 def comparisons(analysis: Analysis, by: str | None) -> dict[str, pd.DataFrame]:
     """The chosen attribute, or the first few that put at least two groups on show."""
     cohort, tables = analysis.cohort, {}
-    names = impact.attributes(cohort)
-    # Measures of illness differ between the enrolled and the rest by design.
-    social = [
-        n for n in names if cohort.table.frame[n].dtype.kind == "O" or cohort.labels[n] == "Age"
-    ]
-    for name in [cohort.table.find(by)] if by else (social or names)[:_MOST_CHECKED]:
+    for name in [cohort.table.find(by)] if by else impact.usual_attributes(cohort)[:_MOST_CHECKED]:
         with suppress(InputError):
             table = impact.equity(analysis, name, exact=False)
             if len(table.dropna(subset=["event_share", "place_share"])) > 1:
@@ -107,10 +99,11 @@ def _charted(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _need_and_places(tables: dict[str, pd.DataFrame]) -> Bars:
-    """The first attribute, and any others for which there is room."""
+    """The first attribute, and any others that can be shown whole."""
     fitting: dict[str, pd.DataFrame] = {}
     for label, table in tables.items():
-        if sum(map(len, fitting.values())) + len(table) <= _MOST_PAIRS:
+        is_whole = len(_charted(table)) == len(table)
+        if is_whole and sum(map(len, fitting.values())) + len(table) <= _MOST_PAIRS:
             fitting[label] = table
     rows = [
         (f"{label}: {row.group}" if len(fitting) > 1 else row.group, *row[1:])
@@ -127,7 +120,8 @@ def _reach_range(table: pd.DataFrame, label: str) -> list[str]:
     if len(shares) < 2:
         return []
     reached = text.span(shares.min(), shares.max(), text.percent)
-    return [f"By {mid_sentence(label)}, the places reach from {reached} of a group's events."]
+    part = ", where counts are large enough to show" * (len(shares) < len(table))
+    return [f"By {mid_sentence(label)}, the places reach from {reached} of a group's events{part}."]
 
 
 def _others(checked: dict[str, tuple[pd.DataFrame, str]]) -> list[str]:

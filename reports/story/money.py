@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from impactibility.analytics.business import BusinessCase, best_capacity, swings
+from impactibility.analytics.business import BusinessCase, swings
 from impactibility.analytics.capacity import expected
 from impactibility.analytics.intervals import Estimate
-from impactibility.components import text
-from impactibility.components.impact import no_effect, nouns, saving_or_loss, verdict
+from impactibility.components import findings, text
+from impactibility.components.impact import best_places, no_effect, nouns, saving_or_loss, verdict
 from impactibility.reports.content import (
     COUNT,
     PERCENT,
@@ -134,15 +134,15 @@ def alternatives(analysis: Analysis) -> Section:
         (sizes[count], share, outlook.case(count, costs))
         for count, share in zip(counts, reach.sensitivity, strict=True)
     ]
-    title = _more_places(options[counts.index(places) :])
-    for rival in list(analysis.rankings.values())[1:]:
-        name, theirs = ranking_name(rival), rival.expected
-        options.append((f"Same places: {name}", theirs.sensitivity, impact.business_case(rival)))
-        if theirs.sensitivity_low > (ours := analysis.expected.sensitivity):
-            title = (
-                f"With the same places, “{name}” would reach {text.percent(theirs.sensitivity)} of "
-                f"events, against {text.percent(ours)} for this proposal"
-            )
+    title = better_option(analysis) or _more_places(options[counts.index(places) :])
+    options += [
+        (
+            f"Same places: {ranking_name(rival)}",
+            rival.expected.sensitivity,
+            impact.business_case(rival),
+        )
+        for rival in list(analysis.rankings.values())[1:]
+    ]
     by_chance = Estimate(*[places * analysis.cohort.prevalence] * 3)
     lottery = BusinessCase(places, by_chance, costs.effect, costs)
     options.append(("Same places: lottery", places / size, lottery))
@@ -172,7 +172,7 @@ def alternatives(analysis: Analysis) -> Section:
         title,
         Table("Alternatives", "The options compared", rows, formats, proposal=counts.index(places)),
         points=[
-            _best(analysis, proposal),
+            best_places(outlook.curve(costs), proposal)[1],
             *[SAME_SUBGROUPS] * analysis.method.depends_on_capacity,
             f"Choosing by lottery would mean {saving_or_loss(lottery, lottery.net_saving.value)}.",
             "An individual score can reach more than subgroups do, but gives the team a more "
@@ -186,13 +186,13 @@ def alternatives(analysis: Analysis) -> Section:
     )
 
 
-def _best(analysis: Analysis, case: BusinessCase) -> str:
-    best = best_capacity(impact.prospect(analysis).curve(case.assumptions))
-    if not best.places:
-        return "On these assumptions, no number of places pays for itself."
+def better_option(analysis: Analysis) -> str | None:
+    if not (rival := impact.better_ranking(analysis)):
+        return None
+    theirs, ours = (text.percent(each.expected.sensitivity) for each in (rival, analysis))
     return (
-        f"The net saving is highest at about {text.plural(best.places, 'place')}: "
-        f"{case.money(best.net_saving)}."
+        f"With the same places, “{ranking_name(rival)}” would reach {theirs} of events, against "
+        f"{ours} for this proposal"
     )
 
 
@@ -205,6 +205,6 @@ def _more_places(options: list[tuple[str, float, BusinessCase]]) -> str:
     moved = f"{'raise' if change >= 0 else 'lower'} the net saving by {case.money(abs(change))}"
     return (
         f"{text.count(larger.places - case.places)} more places would take the events reached from "
-        f"{text.span(share, larger_share, text.percent)}, and "
+        f"{findings.close_span(share, larger_share, text.percent)}, and "
         f"{moved if case.rounded(change) else 'leave the net saving as it is'}"
     )

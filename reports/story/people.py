@@ -4,6 +4,7 @@ import pandas as pd
 
 from impactibility.analytics import disclosure
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.profile import condition_profile, funnel_table, measure_profile
 from impactibility.components import text
 from impactibility.reports.content import (
@@ -40,7 +41,7 @@ def population(analysis: Analysis) -> Section:
     held, measures = analysis.cached(
         "report profile", lambda: (condition_profile(cohort, exact=False), measure_profile(cohort))
     )
-    funnel, top = funnel_steps(analysis), held.head(_MOST_BARS)
+    funnel, top = funnel_steps(analysis), held[held.n > 0].head(_MOST_BARS)
     shares = pd.DataFrame({"Condition": top["name"], "Share of the cohort": top.share})
     chart = Bars("Conditions", "Share of the cohort with each condition", shares, PERCENT, ["main"])
     points = [
@@ -88,7 +89,7 @@ def _selection(funnel: Table) -> str:
     if len(steps) == 1:
         return f"The cohort is {text.plural(left[0], 'patient')} whose outcome is known."
     criteria = text.listed([f"“{brief(step, 50)}”" for step in steps[1:]], most=5)
-    return f"They were selected from {text.count(left[0])} people by: {criteria}."
+    return f"They were selected from {text.count(left[0])} {mid_sentence(steps[0])} by: {criteria}."
 
 
 def subgroups(analysis: Analysis) -> Section:
@@ -106,8 +107,8 @@ def subgroups(analysis: Analysis) -> Section:
         "Each subgroup is clinically alike, so one care pathway can serve it."
         if analysis.method.by_subgroup
         else "Patients are ranked one by one. These subgroups show what care they will need.",
-        f"Of {text.plural(len(visible), 'subgroup')} large enough to report, {clear or 'none'} "
-        f"{'have' if clear > 1 else 'has'} a risk clearly above the cohort's.",
+        f"Risk is clearly above the cohort's in {_how_many(clear, len(visible))}"
+        f"{' large enough to report' * bool(len(hidden))}.",
     ]
     if len(hidden):
         names = text.listed([brief(name, 45) for name in hidden["name"]], most=2)
@@ -140,6 +141,13 @@ def subgroups(analysis: Analysis) -> Section:
         ],
         details=[priority_list(analysis)],
     )
+
+
+def _how_many(count: int, subgroups: int) -> str:
+    if subgroups == 1:
+        return "the one subgroup" if count else "no subgroup"
+    part = "all" if count == subgroups else f"{count or 'none'} of the"
+    return f"{part} {subgroups:,} subgroups"
 
 
 def priority_list(analysis: Analysis) -> Table:

@@ -26,6 +26,7 @@ from impactibility.workspace.assessed import Assessed
 
 # Below this, an AUC is called modest in Hosmer and Lemeshow's rule of thumb.
 _ACCEPTABLE_AUC = 0.7
+_WEAK_AUC = 0.55
 
 
 def measure_figure(analysis: Analysis, measure: str) -> Figure:
@@ -102,12 +103,9 @@ def trust(analysis: Analysis) -> Section:
     bars = pd.DataFrame({"Ranking": [*aucs, "Coin toss"], "AUC": [*table.AUC, 0.5]})
     tones: list[Tone] = ["main", "rival"]
     splits = len(analysis.held_out.aucs)
-    points = [reading]
-    if analysis.method.depends_on_capacity:
-        points.append("A short list ties everyone outside it, which holds its AUC down.")
-    elif analysis.held_out.beats_chance and analysis.held_out.auc.value < _ACCEPTABLE_AUC:
-        points.append("That is modest: enough to choose groups, but not to foretell one patient.")
-    points += [
+    points = [
+        reading,
+        *_strength(analysis),
         *_calibration(analysis),
         "All tests use one population and period. Check again on new data.",
     ]
@@ -140,6 +138,20 @@ def trust(analysis: Analysis) -> Section:
             )
         ],
     )
+
+
+def _strength(analysis: Analysis) -> list[str]:
+    held_out = analysis.held_out
+    if not held_out.beats_chance:
+        return []
+    if doubt := findings.doubt(held_out):
+        return [doubt]
+    if analysis.method.depends_on_capacity:
+        return ["A short list ties everyone outside it, which holds its AUC down."]
+    if held_out.auc.value < _WEAK_AUC:
+        return ["That is weak: it orders patients little better than a lottery."]
+    modest = "That is modest: enough to choose groups, but not to foretell one patient."
+    return [modest] if held_out.auc.value < _ACCEPTABLE_AUC else []
 
 
 def _checks(analysis: Analysis) -> list[Figure]:

@@ -10,7 +10,7 @@ from pydantic import Field
 from impactibility.analytics import disclosure
 from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.values import Value
-from impactibility.components import text
+from impactibility.components import findings, text
 from impactibility.components.impact import assumed, no_effect
 from impactibility.records.results import StudyTable
 from impactibility.records.windows import in_words
@@ -23,6 +23,7 @@ from impactibility.workspace.analysis import Analysis
 _QUESTIONS = {
     topics.POPULATION: "How big is the problem?",
     topics.CAPACITY: "What do the places buy?",
+    topics.ALTERNATIVES: "Is there a better way?",
     topics.BUSINESS: "What if it does not work?",
     topics.EQUITY: "Is it fair?",
     topics.TRUST: "Can we trust it?",
@@ -33,7 +34,7 @@ _QUESTIONS = {
 class Options(Value):
     """`name` is the scenario's. With no `equity_by`, several attributes are checked.
 
-    Equity at two cut-offs would give small counts away, so it needs an `approved` one.
+    Counts by group at two cut-offs would give small ones away, so they need an `approved` one.
     """
 
     name: str = Field(default="", max_length=200)
@@ -49,7 +50,7 @@ def story(analysis: Analysis, options: Options) -> Report:
             topics.POPULATION: partial(people.population, analysis),
             topics.SUBGROUPS: partial(people.subgroups, analysis),
             topics.CAPACITY: partial(reach.capacity, analysis),
-            topics.PLACES: partial(caseload.places, analysis),
+            topics.PLACES: partial(caseload.places, analysis, approved=options.approved),
             topics.ALTERNATIVES: partial(money.alternatives, analysis),
             topics.BUSINESS: partial(money.business, analysis),
             topics.EQUITY: partial(
@@ -119,20 +120,17 @@ def _decision(analysis: Analysis, sections: Sequence[Section]) -> Section:
     balance = f"a net {'saving' if net >= 0 else 'cost'} of about {show(abs(net))}"
     result = (
         f"{'which roughly break even' if case.breaks_even else balance} if they prevent "
-        f"{text.percent(case.effect)} of {case.noun}s"
+        f"{text.percent(case.effect)} of enrollees' {case.noun}s"
     )
     if not analysis.held_out.beats_chance:
         result = "though the ranking is no better than chance"
-    answers = {each.topic: f"{each.title}." for each in sections}
-    answers[topics.BUSINESS] = no_effect(case)
-    rows = [
-        (question, answers[topic]) for topic, question in _QUESTIONS.items() if topic in answers
-    ]
+    elif findings.doubt(analysis.held_out):
+        result = "though the ranking is too good to be true"
     cost, *gains = money.case_figures(case)
     return Section(
         topics.DECISION,
         f"We ask for {show(case.cost)} to fund {text.plural(case.places, 'place')}, {result}",
-        Table("Summary", "The case in brief", pd.DataFrame(rows, columns=["Question", "Answer"])),
+        Table("Summary", "The case in brief", _in_brief(analysis, sections)),
         [cost, reach.measure_figure(analysis, "sensitivity"), *gains],
         footnote=f"{event_defined(analysis)} {money.basis(case)}",
         notes=[
@@ -141,6 +139,18 @@ def _decision(analysis: Analysis, sections: Sequence[Section]) -> Section:
             "Who is reached comes from the data. What is saved depends on the assumptions.",
         ],
     )
+
+
+def _in_brief(analysis: Analysis, sections: Sequence[Section]) -> pd.DataFrame:
+    """Each section's finding, unless its title is not what its question asks."""
+    answers: dict[str, str | None] = {each.topic: f"{each.title}." for each in sections}
+    answers[topics.ALTERNATIVES] = (better := money.better_option(analysis)) and f"{better}."
+    answers[topics.BUSINESS] = no_effect(impact.business_case(analysis))
+    lift = f"It reaches {text.times(analysis.expected.lift)} as many events as a lottery."
+    trust = f"{findings.trust(analysis.held_out)[0]}. {lift}"
+    answers[topics.TRUST] = findings.doubt(analysis.held_out) or trust
+    rows = [(asked, answers[topic]) for topic, asked in _QUESTIONS.items() if answers.get(topic)]
+    return pd.DataFrame(rows, columns=["Question", "Answer"])
 
 
 def assumptions(analysis: Analysis) -> Section:

@@ -1,6 +1,7 @@
 """Phrases that several sections use."""
 
-from impactibility.analytics.names import who_will_have
+from impactibility.analytics.errors import NotEstimable
+from impactibility.components import findings
 from impactibility.reports.content import brief
 from impactibility.workspace.analysis import Analysis
 
@@ -12,9 +13,7 @@ def outcome(analysis: Analysis) -> str:
 
 
 def had_outcome(analysis: Analysis) -> str:
-    """Such as 'had a preventable admission' or 'were readmitted'."""
-    future = who_will_have(outcome(analysis))
-    return future.replace("who will have", "had", 1).replace("who will be", "were", 1)
+    return findings.had(outcome(analysis))
 
 
 def event_defined(analysis: Analysis) -> str:
@@ -23,3 +22,12 @@ def event_defined(analysis: Analysis) -> str:
 
 def ranking_name(analysis: Analysis) -> str:
     return brief(analysis.method.describe(analysis.cohort), 48)
+
+
+def require_approved(approved: bool) -> None:
+    """For a section whose counts at two close capacities would differ by a small one."""
+    if not approved:
+        raise NotEstimable(
+            "To protect small counts, it is shown at the default capacity, or once an analyst has "
+            "saved this scenario."
+        )
