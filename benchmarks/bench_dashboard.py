@@ -1,7 +1,9 @@
 """A real server and Chromium on the same two cores, signed in, with 40 conditions. A page's time
 runs from following its link until its text, charts and rows are drawn. Cold is the first visit,
 with nothing cached but what the pages above it needed; warm is the median of three more. The
-slider's time runs from its event to the next painted frame, over 200 moves."""
+slider's time runs from its event to the next painted frame, over 200 moves. A silence is a stretch
+of any visit with neither the page nor a progress bar and Cancel on show. Pages that need records,
+provider files or a policy are under their own topics."""
 
 import sys
 import tempfile
@@ -19,7 +21,10 @@ from driving import chromium, downloaded, new_page, serving, settle
 SIZES = (1_225, 100_000, 1_000_000)
 PATHS = (
     *("/", "/subgroups", "/cohort", "/validation", "/patients", "/scenarios", "/data"),
-    *("/business", "/equity", "/optimise", "/models", "/evaluation", "/providers", "/present"),
+    *("/business", "/equity", "/optimise", "/present", "/present/show", "/evaluation"),
+    *("/models", "/models/assess", "/models/pyramid", "/providers"),
+    "/providers/scorecard?provider=Practice+1",
+    *(f'/?method={{"kind":"{kind}"}}' for kind in ("optimised", "logistic", "boosted")),
 )
 VISIT = """async (url) => {
     const frame = () => new Promise(requestAnimationFrame);
@@ -29,8 +34,13 @@ VISIT = """async (url) => {
     const busy = () => document.querySelector('.page').id === before
         || document.querySelector('#waiting, [data-dash-is-loading=true], .grid-count:empty')
         || document.querySelector('.chart:not(:has(.main-svg))');
-    do await frame(); while (busy());
-    return (performance.now() - started) / 1000;
+    let heard = started, silence = 0;
+    do {
+        await frame();
+        silence = Math.max(silence, performance.now() - heard);
+        if (document.querySelector('#waiting, #request.on')) heard = performance.now();
+    } while (busy());
+    return [(performance.now() - started) / 1000, silence / 1000];
 }"""
 DRAG = """async () => {
     const slider = document.getElementById('capacity-slider'), times = [];
@@ -52,22 +62,25 @@ def run() -> Iterator[Result]:
         yield within("Start to the first page, first time", start(browser, folder), 10)
         yield within("Start to the first page", start(browser, folder), 3)
         times: dict[str, list[tuple[float, float]]] = {path: [] for path in PATHS}
+        silences = []
         with serving(folder) as server:
             page = new_page(browser, [])
-            page.set_default_timeout(300_000)
             server.sign_in(page)
             for size in SIZES:
                 dataset = server.workspace.datasets.add_table("Simulated", population(size, 40))
-                query = f"?dataset={dataset.id}"
                 for path in PATHS:
-                    cold, *warm = (visit(page, path + query) for _ in range(4))
+                    url = f"{path}{'&' if '?' in path else '?'}dataset={dataset.id}"
+                    (cold, *warm), silent = zip(*(visit(page, url) for _ in range(4)), strict=True)
                     times[path].append((cold, float(np.median(warm))))
-                    print(size, path, times[path][-1], file=sys.stderr)
-                yield from slider_and_exports(page, query, size)
+                    silences.append((max(silent), path, size))
+                    print(size, path, times[path][-1], max(silent), file=sys.stderr)
+                yield from slider_and_exports(page, f"?dataset={dataset.id}", size)
         for path, each in times.items():
             measured = "; ".join(f"{duration(cold)} / {duration(warm)}" for cold, warm in each)
             what = f"`{path}` cold / warm at 1,225; 100,000; 1M"
             yield Result(what, measured, "warm under 500 ms", each[-1][1] < 0.5)
+        longest, path, size = max(silences)
+        yield within(f"The longest silence (`{path}` at {size:,})", longest, 1)
 
 
 def start(browser: Browser, folder: str) -> float:
@@ -78,9 +91,12 @@ def start(browser: Browser, folder: str) -> float:
         return perf_counter() - started
 
 
-def visit(page: Page, url: str) -> float:
+def visit(page: Page, url: str) -> tuple[float, float]:
+    """Its time, and its longest silence."""
     page.evaluate(VISIT, "/nowhere")
-    return page.evaluate(VISIT, url)
+    seconds, silence = page.evaluate(VISIT, url)
+    assert not page.locator(".problem").count(), page.locator(".problem").inner_text()
+    return seconds, silence
 
 
 def slider_and_exports(page: Page, query: str, size: int) -> Iterator[Result]:

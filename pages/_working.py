@@ -1,4 +1,4 @@
-"""Progress and Cancel for any callback that is still running after a second.
+"""Progress and Cancel for any callback that would otherwise run silently for a second.
 
 The browser gives each request a random name, which only it knows, and asks after it by that name.
 See assets/working.js.
