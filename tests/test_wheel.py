@@ -56,6 +56,9 @@ def test_it_serves_the_dashboard_and_runs_select(wheel, tmp_path, monkeypatch):
     assert Path(printed("-c", "import impactibility as i; print(i.__file__)")).is_relative_to(
         packages
     )
+    assert printed("-m", "impactibility", "--version").split()[1] == wheel.name.split("-")[1]
+    listed = printed("-m", "impactibility", "--help")
+    assert listed.index("Decide:") < listed.index("  select ") < listed.index("  backup ")
     printed("-m", "impactibility", "demo", "patients.csv")
     options = ["--outcome", "preventable_admission", "--capacity", "25", "--format", "csv"]
     assert printed("-m", "impactibility", "select", "patients.csv", *options).count("\n") == 26

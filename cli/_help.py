@@ -1,0 +1,24 @@
+"""Lists the commands by task, as the dashboard lists its pages."""
+
+from typing import Any
+
+from typer.core import TyperGroup
+
+_TASKS = {
+    "Decide": ("serve", "rules", "select", "report"),
+    "Deliver": ("policy", "refresh", "assign", "worklist"),
+    "Check": ("validate", "model", "effect", "rebound", "providers", "effectiveness", "efficiency"),
+    "Prepare data": ("cohort", "import-records", "study", "charlson", "demo", "demo-providers"),
+}
+_THE_REST = "Look after a workspace"
+
+
+class ByTask(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        rest = [name for name in self.commands if all(name not in n for n in _TASKS.values())]
+        width = max(map(len, self.commands))
+        for task, names in {**_TASKS, _THE_REST: rest}.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
