@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from impactibility.analytics.errors import InputError
 from impactibility.records import cells, roles
 from impactibility.records.cells.codings import WORDS
-from impactibility.records.cells.words import Distinct
+from impactibility.records.cells.words import Distinct, as_arrow, may_hold
 from impactibility.records.mapping import Reading
 
 _MEND = "Export the file again, without opening it in a spreadsheet."
@@ -29,8 +30,8 @@ def of(reading: Reading, values: pd.Series) -> Iterator[str]:
 
 def of_ids(ids: pd.Series) -> Iterator[str]:
     """Raises where rounding has merged ids: no choice of row can then be right."""
-    rounded = ids[ids.str.fullmatch(_SCIENTIFIC)]
-    if len(rounded):
+    signed = may_hold(ids, lambda byte: byte == ord("+"))
+    if signed and len(rounded := ids[ids.str.fullmatch(_SCIENTIFIC)]):
         found = (
             f"{len(rounded):,} of the ids in '{ids.name}' were rounded to scientific notation, "
             f"such as '{rounded.iloc[0]}'"
@@ -38,7 +39,7 @@ def of_ids(ids: pd.Series) -> Iterator[str]:
         if not rounded.is_unique:
             raise InputError(f"{found}, so patients can no longer be told apart. {_MEND}")
         yield f"{len(rounded):,} ids were rounded to scientific notation (1.2E+15). {_MEND}"
-    lengths = ids.str.len()
+    lengths = pc.binary_length(as_arrow(ids)).to_pandas()
     if lengths.min() < lengths.max() and (padded := ids.str.match("0[0-9]+$")).any():
         short = int(ids[lengths < lengths[padded].min()].str.isdigit().sum())
         if short:

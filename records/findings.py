@@ -9,6 +9,7 @@ from impactibility.records.cells.codings import spelling
 from impactibility.records.cells.words import Distinct, shortened
 from impactibility.records.importing import patient_ids
 from impactibility.records.mapping import Mapping, Reading
+from impactibility.records.ordering import in_id_order
 from impactibility.records.questions import Question, question_for
 from impactibility.records.raw import RawTable
 
@@ -93,8 +94,7 @@ def _figure(value: float) -> str:
 def _of_ids(raw: RawTable, reading: Reading) -> Finding:
     ids = patient_ids(raw, Mapping(columns=(reading,)))
     warnings = tuple(damage.of_ids(ids))
-    order = repeats.in_id_order(ids)
-    repeated = repeats.repeats_previous(ids.take(order))
+    order, repeated = in_id_order(ids)
     summary = f"{len(order) - repeated.sum():,} patients"
     summary += f"; {repeated.sum():,} further rows" if repeated.any() else ""
     summary += f"; {raw.rows - len(order):,} rows with no id" if len(order) < raw.rows else ""

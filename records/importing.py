@@ -1,6 +1,7 @@
 """Applying a mapping: from a raw table to a checked patient table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,13 +11,14 @@ import pandas as pd
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.table import Column, FunnelStep, PatientTable
-from impactibility.analytics.values import Counts
+from impactibility.analytics.values import Counts, Mask
 from impactibility.analytics.wording import listed
 from impactibility.records import cells, damage, repeats, roles
-from impactibility.records.cells.codings import ONE_TWO
+from impactibility.records.cells.codings import ONE_TWO, is_yes
 from impactibility.records.cells.words import without_decimal_zero
 from impactibility.records.headers import match_name
-from impactibility.records.mapping import Mapping
+from impactibility.records.mapping import Keep, Mapping
+from impactibility.records.ordering import gather, in_id_order
 from impactibility.records.raw import RawTable
 
 NUMBERED_BY_ROW = "No column is a patient id, so patients are numbered by their row."
@@ -38,21 +40,26 @@ def apply_mapping(
     raw: RawTable, mapping: Mapping, notes: Sequence[str] = (), *, doubt: str = ""
 ) -> ImportedTable:
     used = [reading for reading in mapping.columns if reading.is_used]
-    ids = patient_ids(raw, mapping)
-    noted = [*notes, *raw.notes, *damage.of_length(raw.rows), *damage.of_ids(ids)]
-    typed, gaps = {}, {}
-    for reading in progress.track(used, "Checking columns"):
-        values = reading.read(raw.column(reading.name)).rename(reading.name)
-        noted += damage.of(reading, values)
-        if reading.role == "condition":
-            gaps[reading.name] = len(values) - values.count()
-            values = pd.Series(values.to_numpy(bool, na_value=False), name=reading.name)
-        typed[reading.name] = values
-    rows, funnel = _one_row_each(ids, typed.values(), raw, mapping)
+    typed, gaps, harmed = {}, {}, list[str]()
+    with ThreadPoolExecutor(1) as aside:
+        ordering = aside.submit(_ordered_ids, raw, mapping)
+        for reading in progress.track(used, "Checking columns"):
+            values = reading.read(raw.column(reading.name)).rename(reading.name)
+            harmed += damage.of(reading, values)
+            if reading.role == "condition":
+                gaps[reading.name] = int(np.count_nonzero(values.array.isna()))
+                values = pd.Series(is_yes(values), name=reading.name, copy=False)
+            typed[reading.name] = values
+        ids, harmed_ids, order, repeated = ordering.result()
+    noted = [*notes, *raw.notes, *damage.of_length(raw.rows), *harmed_ids, *harmed]
+    if mapping.keep is None:
+        repeats.refuse_conflicts(ids, typed.values(), order, repeated)
+    rows, funnel = _one_row_each(order, repeated, raw.rows, mapping.keep)
     typed = {str(ids.name): ids, **typed}
-    if rows is not None:
-        for name, values in typed.items():
-            typed[name] = pd.Series(values.array.take(rows), copy=False)
+    if funnel or not (rows[1:] > rows[:-1]).all():
+        names = list(typed)
+        taken = dict(progress.track(gather(typed, rows), "Sorting by id", total=len(names)))
+        typed = {name: taken[name] for name in names}
     columns = (Column.model_validate(r.model_dump(include=set(Column.model_fields))) for r in used)
     return ImportedTable(
         pd.DataFrame(typed, copy=False),
@@ -75,25 +82,23 @@ def patient_ids(raw: RawTable, mapping: Mapping) -> pd.Series:
     return without_decimal_zero(ids, only_if_all=True)
 
 
+def _ordered_ids(raw: RawTable, mapping: Mapping) -> tuple[pd.Series, list[str], Counts, Mask]:
+    ids = patient_ids(raw, mapping)
+    return ids, list(damage.of_ids(ids)), *in_id_order(ids, _sequence(raw, mapping))
+
+
 def _one_row_each(
-    ids: pd.Series, columns: Iterable[pd.Series], raw: RawTable, mapping: Mapping
-) -> tuple[Counts | None, tuple[FunnelStep, ...]]:
-    """The rows that stand, in order of id, and the steps that led to them. `None` is every row."""
-    order = repeats.in_id_order(ids, _sequence(raw, mapping))
-    as_they_are = len(order) == raw.rows and bool((order[1:] > order[:-1]).all())
-    repeated = repeats.repeats_previous(ids if as_they_are else ids.take(order))
+    order: Counts, repeated: Mask, rows: int, keep: Keep | None
+) -> tuple[Counts, tuple[FunnelStep, ...]]:
+    """The rows that stand, in order of id, and the steps that left out the others."""
     steps = []
-    if len(order) < raw.rows:
+    if len(order) < rows:
         steps.append(FunnelStep(label=_WITH_ID, remaining=len(order)))
     if repeated.any():
-        if mapping.keep is None:
-            repeats.refuse_conflicts(ids, columns, order, repeated)
-        order = order[repeats.standing(repeated, mapping.keep)]
-        label = f"Each patient's {mapping.keep} row" if mapping.keep else "Without duplicate rows"
+        order = order[repeats.standing(repeated, keep)]
+        label = f"Each patient's {keep} row" if keep else "Without duplicate rows"
         steps.append(FunnelStep(label=label, remaining=len(order)))
-    if not steps:
-        return None if as_they_are else order, ()
-    return order, (FunnelStep(label="Rows in the file", remaining=raw.rows), *steps)
+    return order, (FunnelStep(label="Rows in the file", remaining=rows), *steps) if steps else ()
 
 
 def _sequence(raw: RawTable, mapping: Mapping) -> pd.Series | None:

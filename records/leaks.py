@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from impactibility.analytics.values import Mask
 from impactibility.records import cells, roles
+from impactibility.records.cells.codings import is_yes
 from impactibility.records.headers import match_name
 from impactibility.records.mapping import Mapping, Reading
 from impactibility.records.raw import RawTable
@@ -22,7 +22,7 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
     # What gives away one outcome is too late for the others as well.
     others = [r for r in mapping.columns if r.role == "follow_up" and _is_outcome_too(r)]
     known = (r.changed(strict=False).read(raw.column(r.name)) for r in (*targets, *others))
-    sides = ((_true(flags), _true(~flags)) for flags in known)
+    sides = ((is_yes(flags), is_yes(~flags)) for flags in known)
     outcomes = [pair for pair in sides if min(map(np.count_nonzero, pair)) >= _EVENTS]
     year = max((roles.year_in(r.name) for r in targets), default=0)
 
@@ -34,9 +34,9 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
         written = raw.column(reading.name)
         if reading.role == "condition":
             flags = cells.yes_no(written, reading.coding, strict=False)
-            held = _true(flags)
+            held = is_yes(flags)
             # A column that is only ever ticked is recorded for some patients by its nature.
-            answers = _true(flags.notna()) if flags.hasnans and not flags.all() else None
+            answers = flags.notna().to_numpy() if flags.hasnans and not flags.all() else None
             return any(
                 _is_copy(held, *outcome) or (answers is not None and _one_sided(answers, *outcome))
                 for outcome in outcomes
@@ -102,7 +102,3 @@ def _shares(held: Mask, event: Mask, no_event: Mask) -> tuple[float, ...]:
     return tuple(
         np.count_nonzero(held & side) / np.count_nonzero(side) for side in (event, no_event)
     )
-
-
-def _true(flags: pd.Series) -> Mask:
-    return flags.to_numpy() if flags.dtype == bool else flags.to_numpy(bool, na_value=False)

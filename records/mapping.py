@@ -76,6 +76,8 @@ class Reading(Value):
         return self._numbers(values) if self.kind == "number" else self._flags(values)
 
     def _numbers(self, values: pd.Series) -> pd.Series:
+        if values.dtype == "int8" and self.role != "score":
+            return values.astype("int64")
         if self.decimal is None:
             require_clear_mark(values)
         read = cells.numbers(values, decimal=self.decimal, strict=self.strict)

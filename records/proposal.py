@@ -117,8 +117,9 @@ def _role(reading: Reading, raw: RawTable) -> Use:
 def _everyone_has(reading: Reading, raw: RawTable) -> bool:
     """Such as heart failure in a heart-failure cohort: it defines the cohort, and no subgroup."""
     values = raw.column(reading.name)
-    parts = (cells.yes_no(part, reading.coding, strict=False) for part in (values[:20], values))
-    return raw.rows >= _ROWS_TO_JUDGE and all(part.fillna(False).all() for part in parts)
+    if raw.rows < _ROWS_TO_JUDGE or not reading.coding or levels(values) - {*reading.coding.yes}:
+        return False
+    return not cells.yes_no(values, reading.coding).hasnans
 
 
 def _as_outcome(reading: Reading) -> Reading:

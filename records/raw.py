@@ -83,11 +83,9 @@ def _narrow(values: pd.Series) -> pd.Series:
             values.array.codes + np.int32(1), minlength=len(values.cat.categories) + 1
         )
         return values if used[1:].all() else values.cat.remove_unused_categories()
-    if (
-        values.dtype.kind not in "iuf"
-        or not values.count()
-        or not 0 <= values.min() <= values.max() < 128
-    ):
+    if values.dtype.kind not in "iuf" or values.dtype == np.int8:
+        return values
+    if not values.count() or not 0 <= values.min() <= values.max() < 128:
         return values
     if values.dtype.kind == "f" and (values - values.round()).any():
         return values

@@ -95,9 +95,11 @@ def _evident_order(first: np.ndarray, second: np.ndarray) -> bool | None:
     return bool(day_first >= month_first) if day_first or month_first else None
 
 
-def _parts(words: pd.Series, pattern: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _parts(words: pd.Series, pattern: str) -> tuple[np.ndarray, ...]:
     """Year, month and day, each 0 where the pattern does not match."""
     matches = pc.extract_regex(pa.array(words, pa.string(), from_pandas=True), pattern)
+    if matches.null_count == len(matches):
+        return (np.zeros(len(matches), dtype=int),) * 3
 
     def part(name: str) -> np.ndarray:
         codes, found = pd.factorize(pc.struct_field(matches, name).to_pandas())

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.values import Value
+from impactibility.analytics.values import Mask, Value
 from impactibility.analytics.wording import listed
 from impactibility.records.cells.words import Distinct, shortened
 
@@ -59,7 +59,7 @@ def spelling(word: str) -> str:
 
 def levels(values: pd.Series) -> set[str]:
     """The spellings in a column, which must hold no categories that it does not use."""
-    if values.dtype.kind in "iu" and isinstance(values.dtype, np.dtype) and len(values):
+    if _is_whole(values):
         low, high = int(values.to_numpy().min()), int(values.to_numpy().max())
         if high - low <= 1:
             return {str(low), str(high)}
@@ -70,7 +70,8 @@ def propose_coding(values: pd.Series) -> Coding | None:
     """The standard coding that explains every value, if there is one."""
     if values.dtype.kind == "b":
         return WORDS
-    if values.iloc[:500].nunique() > 20:
+    # Text can spell yes and no in many ways, but whole numbers cannot.
+    if len(values.array[:500].unique()) > (3 if _is_whole(values) else 21):
         return None
     found = levels(values) - set(UNKNOWN_WORDS)
     if not found:
@@ -90,12 +91,8 @@ def yes_no(values: pd.Series, coding: Coding | None = None, *, strict: bool = Tr
     coding = coding or propose_coding(values) or WORDS
     if values.dtype.kind == "b" and coding == WORDS:
         return values.astype("boolean")
-    if (
-        values.dtype.kind in "iu"
-        and coding in (ZERO_ONE, ONE_TWO)
-        and coding.covers(levels(values))
-    ):
-        return (values == 1).astype("boolean")
+    if _is_whole(values) and coding in (ZERO_ONE, ONE_TWO) and coding.covers(levels(values)):
+        return _answers(values, values.to_numpy() == 1, np.zeros(len(values), dtype=bool))
     found = Distinct.of(values)
     # The last place is for the code -1, an empty cell.
     words = [*map(spelling, found.words.fillna("")), ""]
@@ -103,8 +100,21 @@ def yes_no(values: pd.Series, coding: Coding | None = None, *, strict: bool = Tr
     if strict:
         found.refuse(~(yes | no | unknown)[:-1], "yes or no")
     meaning = (yes + 2 * ~(yes | no)).astype(np.int8)[found.codes]
-    answers = pd.arrays.BooleanArray(meaning == 1, meaning == 2)
-    return pd.Series(answers, index=values.index, name=values.name)
+    return _answers(values, meaning == 1, meaning == 2)
+
+
+def is_yes(answers: pd.Series) -> Mask:
+    return answers.to_numpy(bool, na_value=False)
+
+
+def _is_whole(values: pd.Series) -> bool:
+    """Whole numbers with no gaps, as most flags are stored."""
+    return isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu" and len(values) > 0
+
+
+def _answers(values: pd.Series, yes: Mask, unknown: Mask) -> pd.Series:
+    answers = pd.arrays.BooleanArray(yes, unknown)
+    return pd.Series(answers, index=values.index, name=values.name, copy=False)
 
 
 def coding_for(values: pd.Series, yes: Sequence[str], usual: Coding | None = None) -> Coding:

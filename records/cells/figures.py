@@ -42,7 +42,8 @@ def numbers(
     """`float64`. `decimal` settles only what the column's own values leave open. 12% is 0.12."""
     if not is_written(values):
         stored = values.astype("float64")
-        return stored.mask(np.isinf(stored))
+        endless = np.isinf(stored)
+        return stored.mask(endless) if endless.any() else stored
     if decimal != "," and values.dtype == "str":
         # Most columns hold numbers as programs write them, which need no closer look.
         with suppress(pa.ArrowInvalid):

@@ -1,11 +1,13 @@
 """Cells as text, and the marks that stand for a missing value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
@@ -15,6 +17,7 @@ MISSING_MARKS = frozenset(
     {"", "?", ".", "-", "--", "–", "—", "\\n", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null"}
     | {"#n/a", "#null!", "#value!", "#div/0!", "#ref!", "#name?", "#num!"}
 )
+_MARKS = pa.array(MISSING_MARKS, pa.large_string())
 
 
 def text(values: pd.Series) -> pd.Series:
@@ -29,12 +32,33 @@ def text(values: pd.Series) -> pd.Series:
     if values.dtype.kind in "iu":
         digits = pa.array(values).cast(pa.large_string())
         return pd.Series(digits, index=values.index, name=values.name, dtype="str")
-    words = values.astype("str").str.strip()
-    # Marks are short, and most ids are not: lower-casing only those saves a copy of the column.
-    short = (words.str.len() <= max(map(len, MISSING_MARKS))).to_numpy()
-    missing = np.zeros(len(words), dtype=bool)
-    missing[short] = words[short].str.lower().isin(MISSING_MARKS)
-    return words.mask(missing) if missing.any() else words
+    words = values.astype("str")
+    if may_hold(words, lambda byte: byte <= ord(" ")):
+        words = words.str.strip()
+    # Marks are short and are no numbers, unlike most ids: lower-casing only those saves a copy.
+    cells = as_arrow(words)
+    short = pc.less_equal(pc.binary_length(cells), max(map(len, MISSING_MARKS)))
+    doubtful = pc.and_not(short, pc.ascii_is_decimal(cells)).fill_null(False)
+    marks = pc.is_in(pc.utf8_lower(cells.filter(doubtful)), _MARKS).to_numpy()
+    if not marks.any():
+        return words
+    missing = np.array(doubtful)
+    missing[missing.copy()] = marks
+    return words.mask(missing)
+
+
+def as_arrow(words: pd.Series) -> pa.ChunkedArray:
+    cells = pa.array(words, pa.large_string())
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def may_hold(words: pd.Series, test: Callable[[np.ndarray], Mask]) -> bool:
+    """One look at a column's bytes, which spares most columns a search of every cell.
+
+    The bytes are signed, so those of accents and other scripts are below zero.
+    """
+    held = (chunk.buffers()[2] or b"" for chunk in as_arrow(words).chunks)
+    return any(test(np.frombuffer(data, np.int8)).any() for data in held)
 
 
 def composed(words: pd.Series) -> pd.Series:
@@ -46,6 +70,8 @@ def composed(words: pd.Series) -> pd.Series:
 
 def without_decimal_zero(words: pd.Series, *, only_if_all: bool = False) -> pd.Series:
     """pandas saves 7 as 7.0 in a column with gaps. Among codes, 428.0 may be meant as written."""
+    if not may_hold(words, lambda byte: byte == ord(".")):
+        return words
     ending = int(words.str.endswith(".0").sum())
     if not ending or (only_if_all and ending < words.count()):
         return words

@@ -38,6 +38,9 @@ class Gathered:
 def as_series(values: pa.ChunkedArray, name: str) -> pd.Series:
     if pa.types.is_decimal(values.type):
         values = values.cast(pa.float64() if values.type.scale else pa.string())
+    if values.type == pa.string():
+        # pandas would widen it anyway. In one piece, its rows are much quicker to pick.
+        values = pa.chunked_array([values.cast(pa.large_string()).combine_chunks()])
     types = _NULLABLE.get if values.null_count and values.type in _NULLABLE else None
     return values.to_pandas(types_mapper=types, date_as_object=False).rename(name)
 

@@ -18,6 +18,7 @@ import pyarrow.csv as arrow_csv
 from impactibility.analytics.errors import InputError
 from impactibility.records import limits
 from impactibility.records.headers import HEAD_ROWS, find_header
+from impactibility.records.parallel import read_ahead
 from impactibility.records.readers import streams
 from impactibility.records.readers.base import TableFile
 from impactibility.records.readers.tidy import as_batches, is_footer, tidy_rows
@@ -83,10 +84,9 @@ class DelimitedFile(TableFile):
         )
         as_text = arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(self.columns, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
+            check_utf8=not self._scan.is_ascii,
         )
-        batches = _read_ahead(stream, reading, parsing, as_text)
+        batches = _parsed(stream, reading, parsing, as_text)
         # Arrow reads ahead on a thread that aborts the process if Python exits beneath it.
         atexit.register(batches.close)
         try:
@@ -138,9 +138,9 @@ class DelimitedFile(TableFile):
                 )
 
 
-def _read_ahead(stream: Any, *options: Any) -> Generator[pa.RecordBatch, None, None]:
+def _parsed(stream: Any, *options: Any) -> Generator[pa.RecordBatch, None, None]:
     """The reader is held only here, so closing this stops its thread."""
-    yield from arrow_csv.open_csv(stream, *options)
+    yield from read_ahead(iter(arrow_csv.open_csv(stream, *options)))
 
 
 def _head_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

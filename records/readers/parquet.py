@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from impactibility.analytics import progress
+from impactibility.records.parallel import mapped
 from impactibility.records.readers.base import TableFile, damaged
 from impactibility.records.readers.columns import as_series, repeats_often
 
@@ -18,21 +19,22 @@ class ParquetFile(TableFile):
         with _opened(path) as file:
             # Lists and maps have no place in a table of cells.
             stored = [f.name for f in file.schema_arrow if not pa.types.is_nested(f.type)]
-            self._rows = file.metadata.num_rows
+            self._metadata = file.metadata
         super().__init__(path, stored)
         self._stored = dict(zip(self.columns, stored, strict=True))
 
     @property
     def length(self) -> int:
-        return self._rows
+        return self._metadata.num_rows
 
     def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
-        with _opened(self.path) as file:
-            for name in progress.track(names, f"Reading {self.name}"):
-                values = file.read([self._stored[name]]).column(0)
-                yield as_series(
-                    values.dictionary_encode() if repeats_often(values) else values, name
-                )
+        read = mapped(self._column, names)
+        return progress.track(read, f"Reading {self.name}", total=len(names))
+
+    def _column(self, name: str) -> pd.Series:
+        with _opened(self.path, self._metadata) as file:
+            values = file.read([self._stored[name]], use_threads=False).column(0)
+        return as_series(values.dictionary_encode() if repeats_often(values) else values, name)
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         stored = [self._stored[name] for name in columns]
@@ -42,9 +44,9 @@ class ParquetFile(TableFile):
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+def _opened(path: Path, metadata: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, metadata=metadata) as file:
             yield file
     except (pa.ArrowException, OSError):
         raise damaged(path, "Parquet") from None

@@ -69,7 +69,7 @@ class StatisticalFile(TableFile):
 def _array(values: Any, stored_type: str) -> pa.Array:
     """The same type in every batch, even one in which the column is empty."""
     if stored_type == "string":
-        return trimmed(pa.array([cell or None for cell in values.fillna("")], pa.string()))
+        return trimmed(pa.array(list(values.fillna("")), pa.string()))
     array = pa.array(values, from_pandas=True)
     if pa.types.is_temporal(array.type):
         return array

@@ -46,7 +46,7 @@ def opening_text(path: Path) -> str:
 
 class Scan(NamedTuple):
     encoding: str
-    size: int
+    is_ascii: bool
     lines: int
 
 
@@ -63,7 +63,7 @@ def scan(path: Path) -> Scan:
                 sample = block = block + stream.read(4096)
             lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             limits.check_unpacked(path.name, packed, size := size + len(block))
-    return Scan(_encoding(sample, path), size, lines)
+    return Scan(_encoding(sample, path), not sample, lines)
 
 
 def _encoding(sample: bytes, path: Path) -> str:

@@ -36,17 +36,22 @@ def tidy_rows(
 
 def as_batches(rows: Iterator[Sequence[str]], names: Sequence[str]) -> Iterator[pa.RecordBatch]:
     while some := list(islice(rows, _BATCH_CELLS // len(names))):
-        columns = ([cell or None for cell in cells] for cells in zip(*some, strict=True))
+        columns = zip(*some, strict=True)
         yield pa.record_batch([pa.array(cells, pa.string()) for cells in columns], list(names))
 
 
 def trimmed(values: pa.Array) -> pa.Array:
+    """Without surrounding spaces, and with empty cells missing."""
+    _, offsets, data = values.buffers()
     # One look at the bytes spares most columns the work.
-    data = np.frombuffer(values.buffers()[2] or b"", np.int8)
-    if not len(data) or data.min() > ord(" "):
+    if data and np.frombuffer(data, np.int8).min() <= ord(" "):
+        values = pc.utf8_trim(values, _PADDING)
+        _, offsets, data = values.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(values) + 1)
+    if (filled := ends[1:] != ends[:-1]).all():
         return values
-    values = pc.utf8_trim(values, _PADDING)
-    return pc.if_else(pc.equal(values, ""), None, values)
+    known = pa.py_buffer(np.packbits(filled, bitorder="little"))
+    return pa.StringArray.from_buffers(len(values), offsets, data, known)
 
 
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -181,9 +181,7 @@ def test_copies_and_rows_without_an_id_are_counted(load):
     assert noted(table, "lost their leading zeros")
 
 
-@pytest.mark.parametrize("rows_for_duckdb", [0, 100])
-def test_conflicting_rows_are_refused_until_one_is_chosen(load, monkeypatch, rows_for_duckdb):
-    monkeypatch.setattr(repeats, "_ROWS_FOR_DUCKDB", rows_for_duckdb)
+def test_conflicting_rows_are_refused_until_one_is_chosen(load):
     seen = ["2024-03-01", "2024-01-01", "2024-01-01", "2024-02-01", ""]
     columns = {"patient_id": ["b", "a", "b", "b", None], "age": [3, 9, 1, 2, 0], "seen": seen}
     with pytest.raises(repeats.RepeatedIds, match="'b' has a different 'age' in data rows 1 and 3"):

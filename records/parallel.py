@@ -1,0 +1,31 @@
+"""Using a second core. Arrow and NumPy let other threads run while they work."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+_AHEAD = 4
+
+
+def mapped(work: Callable[[T], R], items: Iterable[T], *, threads: int = 2) -> Iterator[R]:
+    """As `map`, but never far ahead, so that memory stays low and it can be stopped at once."""
+    with ThreadPoolExecutor(threads) as pool:
+        started: deque[Future[R]] = deque()
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > _AHEAD:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+
+
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The next items are made while the caller works on this one."""
+    for item in mapped(lambda _: next(items, None), count(), threads=1):
+        if item is None:
+            return
+        yield item
