@@ -3,10 +3,11 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
+from time import time
 from typing import Literal
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ DEMO = "demo"
 TABLE_FILE = "patients.parquet"
 COHORT_KINDS = ("patients", "records")
 _METADATA_KEY = b"impactibility"
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class Dataset(Value):
@@ -39,6 +41,7 @@ class Datasets:
     def __init__(self, root: Path) -> None:
         self.root = root
         root.mkdir(exist_ok=True)
+        self._sweep()
 
     def all(self) -> list[Dataset]:
         """Newest first, with the demo last."""
@@ -89,6 +92,14 @@ class Datasets:
         with self.creating(name, kind="patients") as (dataset, folder):
             save_table(table, folder / TABLE_FILE)
         return dataset
+
+    def _sweep(self) -> None:
+        """A killed import leaves patients' data that no page lists, so nobody could delete it."""
+        for draft in self.root.glob(".*.draft"):
+            # Another process may be finishing it just now.
+            with suppress(FileNotFoundError):
+                if time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(draft)
 
 
 class _TableMetadata(Value):

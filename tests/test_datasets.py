@@ -1,0 +1,17 @@
+"""Stored datasets."""
+
+import os
+
+from impactibility.workspace.datasets import Datasets
+
+
+def test_what_a_killed_import_left_is_removed_but_a_running_one_is_not(tmp_path):
+    datasets = Datasets(tmp_path)
+    killed = datasets.creating("Killed", kind="patients")
+    _, abandoned = killed.__enter__()
+    (abandoned / "patients.parquet").write_text("patients")
+    os.utime(abandoned, (0, 0))
+    with datasets.creating("Running", kind="patients"):
+        Datasets(tmp_path)
+    assert not abandoned.exists()
+    assert [each.name for each in datasets.all()] == ["Running"]
