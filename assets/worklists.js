@@ -45,8 +45,27 @@
     else openCard(event);
   });
 
+  // On a narrow screen these columns make way in turn, so that who, why and status always show.
+  const MAKE_WAY = ["listed", "latest_note", "risk", "owner"];
+  const TICK_BOXES_AND_SCROLL_BAR = 60;
+
+  async function fitColumns() {
+    const frame = document.getElementById("worklist-grid");
+    if (!frame) return;
+    const api = await grid();
+    let spare = frame.clientWidth - TICK_BOXES_AND_SCROLL_BAR;
+    for (const column of api.getColumns()) spare -= column.getMinWidth();
+    for (const column of MAKE_WAY.map((name) => api.getColumn(name)).filter(Boolean)) {
+      api.setColumnsVisible([column], spare >= 0);
+      if (spare < 0) spare += column.getMinWidth();
+    }
+  }
+  addEventListener("resize", fitColumns);
+
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.worklists = {
+    fitColumns: () => void fitColumns(),
+
     // Only the step that was clicked is sent, so a colleague's ticks are left alone.
     noticeTick(now, before) {
       if (!before) return;

@@ -9,6 +9,7 @@ from impactibility.cli._common import (
     ConditionsOption,
     EventOption,
     FileArgument,
+    FollowUpOption,
     Format,
     FormatOption,
     IdOption,
@@ -54,6 +55,7 @@ def freeze(
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
+    follow_up_from: FollowUpOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Import FILE, fit a ranking on it, and freeze that as the next version of POLICY."""
@@ -71,7 +73,7 @@ def freeze(
         method=method,
         conditions=split_list(conditions),
         predictors=split_list(predictors),
-        **reading(id_column, event, keep),
+        **reading(id_column, event, keep, follow_up_from),
     )
     store, user = Workspace(workspace), operator()
     with imported_table(store, file.name, analysis.table) as dataset:

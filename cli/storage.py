@@ -21,7 +21,6 @@ def register(app: typer.Typer) -> None:
 
 def backup(file: BackupArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole workspace to a new file. The server may be running."""
-    from impactibility.workspace.audit import Audit
     from impactibility.workspace.backup import back_up
     from impactibility.workspace.database import FILE_NAME, Database
     from impactibility.workspace.workspace import locate
@@ -29,9 +28,7 @@ def backup(file: BackupArgument, workspace: WorkspaceOption = None) -> None:
     root = locate(workspace)
     if not (root / FILE_NAME).exists():
         raise InputError(f"There is no workspace in {root}. Name yours with --workspace.")
-    database = Database(root)
-    Audit(database).record(operator(), "exported", "A backup of the whole workspace")
-    back_up(database, file)
+    back_up(Database(root), file, operator())
     say(f"Wrote {file}. It holds patients' data and is not encrypted, so keep it somewhere safe.")
 
 

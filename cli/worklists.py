@@ -74,12 +74,9 @@ def refresh(
     ) as dataset:
         day = index_date.date() if index_date else None
         extract = open_extract(store.datasets, dataset, chosen.policy, day)
+        seen = preview(store.database, chosen, extract)
         if apply:
-            seen = refreshing.apply(
-                store.database, chosen, extract, user, accept_warnings=accept_warnings
-            )
-        else:
-            seen = preview(store.database, chosen, extract)
+            seen = refreshing.apply(store.database, seen, user, accept_warnings=accept_warnings)
         _report(seen, applied=apply)
         if not seen.applied:
             store.audit.record(user, "exported", f"The changes to {chosen}", dataset=dataset.id)

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from impactibility.components import blocks, text
 from impactibility.workspace.cards import Admission, Card, Entry
+from impactibility.workspace.worklist import is_own_reason
 
 _MOST_ENTRIES = 200
 
@@ -17,7 +18,8 @@ def title(patient_id: str, name: str, *, synthetic: bool) -> list[Component]:
     return [html.Span(f"{name} · {patient_id}" if name else f"Patient {patient_id}"), *mark]
 
 
-def facts(card: Card) -> list[Component]:
+def facts(card: Card, outcome: str) -> list[Component]:
+    """`outcome` is what the risk is of, if that is known."""
     review = f"{card.lapse}. The case stays open until someone closes it."
     summary = f"{card.subgroup} · {card.status.label} · {card.owner or 'No owner yet'}"
     return [
@@ -29,6 +31,7 @@ def facts(card: Card) -> list[Component]:
         ),
         html.H3("Why they were chosen"),
         html.P(_why(card)),
+        *([blocks.note(f"The risk is of: {outcome}.")] if outcome else []),
         html.H3("Conditions"),
         _chips(card.conditions, "None recorded."),
         html.H3("Care gaps"),
@@ -58,7 +61,7 @@ def history(entries: Sequence[Entry]) -> Component:
 
 def _why(card: Card) -> str:
     """An individual ranking's reason names neither the risk nor the list that they are on."""
-    if card.risk is None or card.reason.startswith(f"{card.subgroup}: "):
+    if card.risk is None or not is_own_reason(card.reason, card.subgroup):
         return card.reason
     risk = f"Risk {text.percent(card.risk)}" if 0 <= card.risk <= 1 else f"Score {card.risk:,.2f}"
     return f"{risk}. {card.reason.rstrip('.')}. Subgroup: {card.subgroup}."

@@ -37,7 +37,7 @@ def render(view: View) -> list[Any]:
     listed = blocks.table(
         rows, [*headings, Heading("open_cases", "Open cases", text.count)], label="Accounts"
     )
-    warning = f"{text.plural(stranded, 'open case')} cannot be worked by the owner. Reassign them."
+    warning = f"Open cases left with a disabled account or a viewer: {stranded:,}. Reassign them."
     return [
         blocks.answer(f"{text.plural(table.active.sum(), 'account')} can sign in", _RIGHTS),
         blocks.notice(warning, "warning") if stranded else None,

@@ -12,18 +12,18 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
 _COLUMNS = [
-    GridColumn("at", "When (UTC)", width=165, late=True),
-    GridColumn("who", "Who", width=160, late=True),
-    GridColumn("action", "Action", width=100, late=True),
-    GridColumn("detail", "What", width=380, late=True),
-    GridColumn("patient_id", "Patient", width=120, late=True),
-    GridColumn("dataset", "Dataset", width=160, late=True),
+    GridColumn("at", "When (UTC)", width=110, late=True),
+    GridColumn("who", "Who", width=95, late=True),
+    GridColumn("action", "Action", width=85, late=True),
+    GridColumn("detail", "What", width=185, late=True),
+    GridColumn("patient_id", "Patient", width=100, late=True),
+    GridColumn("dataset", "Dataset", width=90, late=True),
 ]
 
 
 def render(view: View) -> list[Any]:
     total = view.workspace.audit.entries(size=0)[1]
-    search = "Find a person, action or patient"
+    search = "Find a person, action, patient or date"
     return [
         blocks.answer(
             f"{text.plural(total, 'action')} recorded",
@@ -32,6 +32,10 @@ def render(view: View) -> list[Any]:
         ),
         blocks.card(None, grid.grid("audit", _COLUMNS, rows=total, search=search, filters=False)),
     ]
+
+
+def _dataset_names(view: View) -> dict[str, str]:
+    return {dataset.id: dataset.name for dataset in view.datasets}
 
 
 def register(site: Site) -> None:
@@ -47,10 +51,10 @@ def register(site: Site) -> None:
     )
     def rows(view: View, request: dict[str, Any] | None, search: str | None) -> Any:
         start = int((request or {}).get("startRow", 0))
+        names = _dataset_names(view)
         entries, total = view.workspace.audit.entries(
-            search or "", start=start, size=grid.PAGE_ROWS
+            search or "", start=start, size=grid.PAGE_ROWS, datasets=names
         )
-        names = {dataset.id: dataset.name for dataset in view.datasets}
         data = grid.row_data(entries.replace({"dataset": names}), _COLUMNS)
         return {"rowData": data, "rowCount": total}, text.plural(total, "action")
 
@@ -63,7 +67,8 @@ def register(site: Site) -> None:
     )
     def export(view: View, _csv: int, _xlsx: int, search: str | None) -> None:
         view.workspace.audit.record(view.user, "exported", "The audit log")
-        send_table("audit", view.workspace.audit.entries(search or "")[0], synthetic=False)
+        entries, _ = view.workspace.audit.entries(search or "", datasets=_dataset_names(view))
+        send_table("audit", entries, synthetic=False)
 
 
 PAGE = Page(

@@ -43,7 +43,7 @@ def render(view: View) -> list[Any]:
 
 def _freezing(view: View, programmes: list[Programme]) -> Component:
     analysis = view.analysis
-    # Fitted here, where slow work gets a progress bar, so that the button answers at once.
+    # Fitted here, so that a ranking that cannot be estimated says so before a name is typed.
     _ = analysis.ranking, analysis.subgroups_if_any
     name = dbc.Input(id="policy-name", value="", maxlength=80, list="policy-names")
     share = dbc.Input(
@@ -65,7 +65,7 @@ def _freezing(view: View, programmes: list[Programme]) -> Component:
     places = text.plural(analysis.places, "place")
     reading = (
         f"{places} among {text.plural(analysis.cohort.size, 'patient')} of {view.dataset.name}. "
-        f"Ranking: {analysis.method.describe(analysis.cohort)}."
+        f"Outcome: {analysis.outcome_name}. Ranking: {analysis.method.describe(analysis.cohort)}."
     )
     if view.scenario.capacity.unit == "share":
         reading += f" The places will be {view.scenario.capacity} of each extract’s cohort."
@@ -113,8 +113,7 @@ def _versions(view: View, versions: list[Version]) -> Component:
             "Version": [
                 dcc.Link(f"Version {each.number}", href=view.link("/", each.policy.scenario))
             ],
-            "Frozen": f"{each.created:%d %b %Y}",
-            "By": each.author,
+            "Frozen": f"{each.created:%d %b %Y}, by {each.author}",
             "Fitted on": each.policy.source,
             "Outcome": each.policy.outcome,
             "Ranking": each.policy.method,
@@ -131,12 +130,13 @@ def _refreshes(here: Desk, programme: Programme) -> Component:
     if not past:
         return blocks.note("None yet. The first refresh makes the worklists.")
     rows = pd.DataFrame(
-        {"Applied": f"{each.at:%d %b %Y}", "By": each.who, "Extract": each.extract}
-        | {"Version": each.version, "Cohort": each.patients, **each.counts}
+        {"Applied": f"{each.at:%d %b %Y}, by {each.who}"}
+        | {"Extract": f"{each.extract} with version {each.version}"}
+        | {"Cohort": each.patients, **each.counts}
         for each in past
     )
-    counts = ["Version", "Cohort", Change.NEW, Change.CONTINUING, Change.LAPSED, Change.CLOSED]
-    headings = [Heading(name, name) for name in ("Applied", "By", "Extract")]
+    counts = ["Cohort", Change.NEW, Change.CONTINUING, Change.LAPSED, Change.CLOSED]
+    headings = [Heading(name, name) for name in ("Applied", "Extract")]
     headings += [Heading(str(name), str(name), text.count) for name in counts]
     return blocks.table(rows, headings, label="Refreshes")
 

@@ -1,6 +1,5 @@
 """Previewing what an extract would do to a policy's lists, and applying it."""
 
-from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
@@ -9,7 +8,6 @@ from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.progress import listening
 from impactibility.components import blocks, controls, text
 from impactibility.components.grid import GridColumn, grid
 from impactibility.pages._desk import Desk, Shown, desk
@@ -17,20 +15,20 @@ from impactibility.pages._grids import Rows, serve_grid
 from impactibility.pages._site import Page, Site, go, tell
 from impactibility.workspace import refresh
 from impactibility.workspace.accounts import Role
+from impactibility.workspace.audit import latest_change
 from impactibility.workspace.datasets import Dataset
 from impactibility.workspace.extracts import Extract, open_extract, possible_extracts
 from impactibility.workspace.plan import Change, Plan
 from impactibility.workspace.policies import Policies, Version
-from impactibility.workspace.preview import Preview, past_refreshes, preview
+from impactibility.workspace.preview import Preview, preview
 from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
-from impactibility.workspace.worklist import Worklist
 
 _COLUMNS = [
     GridColumn("patient_id", "Patient", width=115),
-    GridColumn("change", "Change", width=150),
+    GridColumn("change", "Change", width=130),
     GridColumn("subgroup", "Subgroup", width=170),
-    GridColumn("why", "Why", width=260),
+    GridColumn("why", "Why", width=250),
 ]
 _MEANINGS = {
     Change.NEW: "get a place now",
@@ -63,9 +61,7 @@ def render(view: View) -> list[Any]:
         return [banner, blocks.answer("There is no extract yet", message), _import_link(view)]
     on_extract = _on_extract(view, version)
     try:
-        # A background job could not find a visitor's practice copy, and the demo is small.
-        with listening(lambda step: None) if view.user is None else nullcontext():
-            seen = _preview(desk(on_extract), version)
+        seen = _preview(desk(on_extract), version)
         answer, *rest = _findings(here, seen)
     except InputError as error:
         answer = blocks.answer("This extract cannot be used", "The lists are as they were.")
@@ -91,7 +87,7 @@ def _import_link(view: View) -> Component:
 
 def _choices(view: View, extracts: list[Dataset], chosen: Dataset) -> Component:
     names = {each.id: f"{each.name} (imported {each.created:%d %b %Y})" for each in extracts}
-    hint = "Empty for the latest."
+    hint = "Like 2026-01-31. Empty for the latest."
     day = controls.words("Score as at", "?date", view.options.get("date", ""), hint=hint)
     return controls.controls(
         controls.choice("Extract", "?extract", chosen.id, names),
@@ -101,13 +97,16 @@ def _choices(view: View, extracts: list[Dataset], chosen: Dataset) -> Component:
 
 
 def _findings(here: Desk, seen: Preview) -> list[Component]:
-    plan, counts = seen.plan, seen.plan.counts
-    lists = blocks.link_button(
-        "Open the worklists", here.link("/worklists", plan.version.programme)
-    )
+    plan = seen.plan
     if done := seen.applied:
+        lists = blocks.link_button(
+            "Open the worklists", here.link("/worklists", plan.version.programme), primary=True
+        )
         detail = f"{done.who} applied {done.extract} to {plan.version} on {done.at:%d %b %Y}."
-        return [blocks.answer("The lists are up to date with this extract", detail), lists]
+        return [
+            blocks.answer("The lists are up to date with this extract", detail),
+            html.Div(lists, className="actions"),
+        ]
     previewed = _Previewed(
         **dict(here.shown(plan.version.programme)),
         version=plan.version.number,
@@ -116,7 +115,7 @@ def _findings(here: Desk, seen: Preview) -> list[Component]:
     return [
         _answer(plan),
         blocks.stats(
-            *(blocks.stat(c.value, text.count(counts[c]), m) for c, m in _MEANINGS.items())
+            *(blocks.stat(c.value, text.count(plan.counts[c]), m) for c, m in _MEANINGS.items())
         ),
         *([blocks.notice(_SAME_DATA)] if _is_what_it_was_fitted_on(plan) else []),
         *_decision(seen),
@@ -140,8 +139,10 @@ def _answer(plan: Plan) -> Component:
     places = text.plural(sum(plan.quotas.values()), "place")
     among = f"{places} among {text.plural(plan.cohort.size, 'patient')}"
     if (capacity := plan.version.policy.targeting.capacity).unit == "share":
-        among += f", which is its {capacity}"
+        among += f" ({capacity})"
     detail = f"{plan.version}, on {plan.extract.name}: {among}. Nothing has changed yet."
+    if plan.held_back:
+        detail += f" The lottery would hold back {plan.held_back:,} more, for comparison."
     if counts[Change.WAITING] and counts[Change.LAPSED]:
         detail += " Those who no longer qualify keep their places until their cases are closed."
     return blocks.answer(sentence, detail)
@@ -182,11 +183,10 @@ def _extract(view: View, version: Version) -> Extract:
 
 
 def _preview(here: Desk, version: Version) -> Preview:
-    """Kept until anyone changes a case or refreshes, so that paging through it is quick."""
+    """Kept until anyone changes anything, so that paging through it and applying it are quick."""
     view, extract = here.view, _extract(here.view, version)
     with here.database.read() as connection:
-        refreshes = len(past_refreshes(connection, version.programme))
-    state = Worklist(here.database, version.programme, here.user).latest_change(), refreshes
+        state = latest_change(connection)
     return view.workspace.cache.held(
         view.dataset.id,
         ("preview", here.database.path, version.programme, version.number, extract.name, state),
@@ -226,8 +226,8 @@ def register(site: Site) -> None:
         here, previewed = desk(view), _Previewed.model_validate(shown)
         programme = here.worklist(previewed).programme
         version = Policies(here.database).version(programme, previewed.version)
-        extract = _extract(view.with_scenario(Scenario(dataset=previewed.extract)), version)
-        done = refresh.apply(here.database, version, extract, here.user, accept_warnings=accepted)
+        seen = _preview(desk(view.with_scenario(Scenario(dataset=previewed.extract))), version)
+        done = refresh.apply(here.database, seen, here.user, accept_warnings=accepted)
         new = text.plural(done.plan.counts[Change.NEW], "new patient")
         tell("This extract was already applied." if done.applied else f"Applied, with {new}.")
         go(here.link("/worklists", programme))

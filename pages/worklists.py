@@ -50,13 +50,18 @@ def render(view: View) -> list[Any]:
         selectionColumnDef={"width": 40},
         suppressMultiSort=True,
     )
-    hint = blocks.note("Click a patient, or press Enter on their row, to open their card.")
+    hint = "Click a patient, or press Enter on their row, to open their card."
+    if source := worklist.source():
+        hint += (
+            f" The risk is of: {source.outcome}. The lists are from {source.extract}, applied on "
+            f"{source.at:%d %b %Y} with version {source.version} of the policy."
+        )
     panel = blocks.card(
         None,
         _filters(here, worklist),
         _bulk(here, unowned=summary.owner_id[summary.status.isin(OPEN)].isna().any()),
         table,
-        hint,
+        blocks.note(hint),
     )
     side = html.Nav(
         overview.subgroups(here, worklist, summary),

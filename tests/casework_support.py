@@ -82,13 +82,8 @@ class Team:
     def refresh(self, frame, name="Heart", *, accept_warnings=True):
         table = self.read(frame)
         dataset = self.workspace.datasets.add_table("An extract", table)
-        return refresh.apply(
-            self.database,
-            self.version(name),
-            Extract(dataset, table),
-            BOSS,
-            accept_warnings=accept_warnings,
-        )
+        seen = preview(self.database, self.version(name), Extract(dataset, table))
+        return refresh.apply(self.database, seen, BOSS, accept_warnings=accept_warnings)
 
     def worklist(self, user=BOSS, name="Heart"):
         return Worklist(self.database, Policies(self.database).named(name), user)

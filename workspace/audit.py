@@ -1,13 +1,15 @@
 """The record of who viewed, changed or exported patient data. Entries are only ever added."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import pandas as pd
-from sqlalchemy import Connection, func, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, Text, func, insert, select, type_coerce
 
 from impactibility.workspace.accounts import User
-from impactibility.workspace.database import Database, frame_of, now
+from impactibility.workspace.database import Database, Unavailable, frame_of, now
 from impactibility.workspace.schema import audit_log
+from impactibility.workspace.searching import mentions, search_words
 
 Action = Literal[
     "viewed", "changed", "exported", "imported", "deleted", "signed in", "signed out", "refused"
@@ -29,21 +31,48 @@ class Audit:
         dataset: str = "",
         patient_id: str = "",
     ) -> None:
-        with self._database.write() as connection:
-            log(connection, user, action, detail, dataset=dataset, patient_id=patient_id)
+        try:
+            with self._database.write() as connection:
+                log(connection, user, action, detail, dataset=dataset, patient_id=patient_id)
+        except Unavailable as error:
+            if action not in ("viewed", "exported"):
+                raise
+            withheld = "Patients cannot be shown, since the audit log could not record it"
+            raise Unavailable(withheld, error.cause) from error
 
     def entries(
-        self, search: str = "", *, start: int = 0, size: int | None = None
+        self,
+        search: str = "",
+        *,
+        start: int = 0,
+        size: int | None = None,
+        datasets: Mapping[str, str] | None = None,
     ) -> tuple[pd.DataFrame, int]:
-        """Newest first, and how many there are in all. Every word of `search` must appear."""
-        texts = audit_log.c["who", "action", "detail", "dataset", "patient_id"]
-        found = select(audit_log.c.at, *texts)
-        for word in search[:200].split()[:5]:
-            found = found.where(or_(*(text.contains(word, autoescape=True) for text in texts)))
-        newest = found.order_by(audit_log.c.id.desc()).offset(start).limit(size)
-        counted = found.with_only_columns(func.count()).select_from(audit_log)
+        """Newest first, and how many there are in all. Every word of `search` must appear.
+
+        `datasets` are names by id, which a search finds too.
+        """
+        passes = [_mentions(word, datasets or {}) for word in search_words(search)]
+        shown = select(*audit_log.c["at", "who", "action", "detail", "dataset", "patient_id"])
+        newest = shown.where(*passes).order_by(audit_log.c.id.desc()).offset(start).limit(size)
+        counted = select(func.count()).select_from(audit_log).where(*passes)
         with self._database.read() as connection:
-            return frame_of(connection, newest), connection.execute(counted).scalar_one()
+            total = connection.execute(counted).scalar_one()
+            return frame_of(connection, newest, rows=total if size is None else 0), total
+
+
+def _mentions(word: str, datasets: Mapping[str, str]) -> ColumnElement[bool]:
+    texts = audit_log.c["who", "action", "detail", "dataset", "patient_id"]
+    named = [key for key, name in datasets.items() if word.casefold() in name.casefold()]
+    return mentions(word, *texts, type_coerce(audit_log.c.at, Text)) | audit_log.c.dataset.in_(
+        named
+    )
+
+
+def latest_change(connection: Connection) -> int:
+    """Moves on whenever anything stored does, since each change is logged with it."""
+    changes = select(audit_log.c.id).where(audit_log.c.action.in_(("changed", "deleted")))
+    return connection.scalar(changes.order_by(audit_log.c.id.desc()).limit(1)) or 0
 
 
 def log(

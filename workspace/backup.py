@@ -1,15 +1,15 @@
 """A workspace as one zip file, and back."""
 
 import shutil
-import sqlite3
 import zlib
-from contextlib import closing
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import FROM_NEWER_RELEASE
+from impactibility.workspace.accounts import User
+from impactibility.workspace.audit import Audit
 from impactibility.workspace.database import FILE_NAME, Database
 from impactibility.workspace.files import replacing
 
@@ -19,7 +19,7 @@ _MARK, _FORMAT = b"impactibility backup ", b"1"
 _NOT_KEPT = ("cache", "practice", "uploads", f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
 
-def back_up(database: Database, target: Path) -> None:
+def back_up(database: Database, target: Path, user: User) -> None:
     """Safe while the server runs: the database is copied as it stood at one moment."""
     root = database.path.parent
     if target.exists():
@@ -29,13 +29,9 @@ def back_up(database: Database, target: Path) -> None:
         raise InputError(f"There is no folder {target.parent}. Check the name, or create it.")
     if target.resolve().is_relative_to(root):
         raise InputError("Write the backup outside the workspace, so that it outlives it.")
+    Audit(database).record(user, "exported", "A backup of the whole workspace")
     with TemporaryDirectory(dir=root, prefix=".") as scratch, replacing(target) as draft:
-        snapshot = Path(scratch, FILE_NAME)
-        with (
-            closing(sqlite3.connect(database.path)) as live,
-            closing(sqlite3.connect(snapshot)) as copy,
-        ):
-            live.backup(copy)
+        database.copy_to(snapshot := Path(scratch, FILE_NAME))
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.comment = _MARK + _FORMAT
@@ -76,6 +72,6 @@ def _unpack(source: Path, folder: Path) -> None:
 
 
 def _is_kept(name: PurePath) -> bool:
-    """Names that start with a dot are drafts."""
-    is_draft = any(part.startswith(".") for part in name.parts)
-    return not name.is_absolute() and not is_draft and name.parts[0].lower() not in _NOT_KEPT
+    """Names that start with a dot are drafts, and a dataset's `built` tables are a cache too."""
+    is_passing = any(part.startswith(".") or part == "built" for part in name.parts)
+    return not name.is_absolute() and not is_passing and name.parts[0].lower() not in _NOT_KEPT

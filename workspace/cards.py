@@ -7,7 +7,7 @@ from datetime import date, datetime
 from sqlalchemy import select
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.places import Status
+from impactibility.analytics.places import OPEN, Status
 from impactibility.workspace.audit import Audit
 from impactibility.workspace.casework import NOT_YOURS
 from impactibility.workspace.profiles import SEPARATOR
@@ -76,10 +76,11 @@ def open_card(worklist: Worklist, case_id: int) -> Card:
         dataset=case.dataset,
         patient_id=case.patient_id,
     )
-    plain = ("id", "patient_id", "name", "subgroup", "risk", "reason", "lapse", "owner_id", "owner")
+    plain = ("id", "patient_id", "name", "subgroup", "risk", "reason", "owner_id", "owner")
     return Card(
         **{name: getattr(case, name) for name in plain},
         seen=seen,
+        lapse=case.lapse if case.status in OPEN else "",
         status=Status(case.status),
         conditions=case.conditions.split(SEPARATOR) if case.conditions else [],
         gaps=case.gaps.split(SEPARATOR) if case.gaps else [],

@@ -1,15 +1,16 @@
 """Changing cases. Nothing here overwrites a change that its author has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import OPEN, Status
 from impactibility.workspace.accounts import Role, User, require_case_worker
 from impactibility.workspace.audit import log
-from impactibility.workspace.database import Conflict
+from impactibility.workspace.database import ROWS_A_STEP, Conflict
 from impactibility.workspace.policies import Programme
 from impactibility.workspace.schema import cases, exclusions, history, ticks
 from impactibility.workspace.statuses import change_status
@@ -38,13 +39,19 @@ class Casework:
         self._worklist, self._user = worklist, worklist.user
 
     def set_status(self, chosen: Chosen, status: Status, *, seen: int) -> Done:
+        if status in NEVER_AGAIN and isinstance(chosen, Filter):
+            raise InputError(
+                f"'{status.label}' bars a patient from every policy, so it cannot be set for a "
+                "whole list. Tick each patient."
+            )
         with self._worklist.database.write() as connection:
             programme = Programme.read(connection, self._worklist.programme.id)
             found, skipped = self._unchanged_since(connection, chosen, "status", seen)
             found = [case for case in found if case.status != status]
             if status in OPEN:
-                self._lift_exclusions(connection, found)
-            change_status(connection, programme, [c.id for c in found], status, self._user.name)
+                self._lift_exclusions(connection, [c for c in found if c.status not in OPEN])
+            for ids in progress.track(list(_in_steps(found)), "Changing the cases"):
+                change_status(connection, programme, ids, status, self._user.name)
             self._log(connection, found, "Status")
             if status in OPEN:
                 return Done(len(found), skipped)
@@ -61,11 +68,13 @@ class Casework:
         with self._worklist.database.write() as connection:
             found, skipped = self._unchanged_since(connection, chosen, "owner", seen)
             hands: Sequence[User | None] = owners or [None]
+            shares = []
             for turn, hand in enumerate(hands):
-                owner_id = hand.id if hand else None
-                dealt = (c.id for c in found[turn :: len(hands)] if c.owner_id != owner_id)
-                which = among(cases.c.id, dealt)
-                connection.execute(update(cases).where(which).values(owner_id=owner_id))
+                moving = [c for c in found[turn :: len(hands)] if c.owner_id != (hand and hand.id)]
+                shares += [(hand, ids) for ids in _in_steps(moving)]
+            for hand, ids in progress.track(shares, "Assigning the cases"):
+                which = among(cases.c.id, ids)
+                connection.execute(update(cases).where(which).values(owner_id=hand and hand.id))
                 said = f"Assigned to {hand.name}" if hand else "Unassigned"
                 add_history(connection, which, self._user.name, "owner", said)
             self._log(connection, found, "Owner")
@@ -111,16 +120,15 @@ class Casework:
     ) -> tuple[list[Row], int]:
         found = self._find(connection, chosen)
         since = select(history).where(history.c.id > seen, history.c.kind == kind)
-        since = since.where(among(history.c.case_id, (case.id for case in found)))
         clashes = {entry.case_id: entry for entry in connection.execute(since.order_by("id"))}
-        if clashes and len(clashes) == len(found):
+        kept = [case for case in found if case.id not in clashes]
+        if found and not kept:
             entry = clashes[found[0].id]
             raise Conflict(
                 f"Not saved: {entry.who} changed this after you opened it ({entry.text}). "
                 "Check the latest, then make your change again if it is still right."
             )
         asked = len(found) if isinstance(chosen, Filter) else len(set(chosen))
-        kept = [case for case in found if case.id not in clashes]
         return kept, asked - len(kept)
 
     def _lift_exclusions(self, connection: Connection, found: Sequence[Row]) -> None:
@@ -143,3 +151,8 @@ class Casework:
             which = "a case" if one else f"{len(found):,} cases"
             detail = f"{what} of {which} in {self._worklist.programme.name}"
             log(connection, self._user, "changed", detail, dataset=found[0].dataset, patient_id=one)
+
+
+def _in_steps(found: Sequence[Row]) -> Iterator[list[int]]:
+    for start in range(0, len(found), ROWS_A_STEP):
+        yield [case.id for case in found[start : start + ROWS_A_STEP]]

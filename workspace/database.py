@@ -1,16 +1,29 @@
 """The workspace's SQLite database. Threads and processes may share it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from math import ceil
 from pathlib import Path
 from threading import Lock
+from typing import cast
 
 import pandas as pd
-from sqlalchemy import URL, Connection, Executable, create_engine, event
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Executable,
+    Row,
+    TableClause,
+    column,
+    create_engine,
+    event,
+    table,
+)
+from sqlalchemy.exc import DatabaseError
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import FROM_NEWER_RELEASE
 from impactibility.workspace.schema import REVISION
@@ -25,18 +38,31 @@ _PRAGMAS = (
     # Deleted patients are overwritten, not left in free pages.
     "secure_delete = ON",
     "foreign_keys = ON",
+    # Otherwise a large sort would put patients in the system's temporary folder.
+    "temp_store = MEMORY",
 )
-_WHY_NOT_SAVED = {
-    sqlite3.SQLITE_FULL: "the disk that holds the workspace is full. Free some space",
-    sqlite3.SQLITE_IOERR: "the workspace's disk could not be written. Check it has free space",
-    sqlite3.SQLITE_BUSY: "another long change is under way. Wait for it to finish",
+# SQLite's usual 2 MB of cache makes a change to every case several times slower.
+_KILOBYTES_TO_READ, _KILOBYTES_TO_WRITE = 2000, 400_000
+ROWS_A_STEP = 20_000
+_NO_SPACE = "Everything saved earlier is safe. Try again once there is free space."
+_DAMAGED = "the workspace's database is damaged. Restore a backup into a new folder."
+_CAUSES = {
+    sqlite3.SQLITE_FULL: f"the disk that holds the workspace is full. {_NO_SPACE}",
+    sqlite3.SQLITE_IOERR: f"the workspace's disk is full or failing. {_NO_SPACE}",
+    sqlite3.SQLITE_BUSY: "another long change is under way. Try again once it has finished.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
 }
 # Alembic keeps the running migration in module globals.
 _migrating = Lock()
 
 
-class NotSaved(InputError):
-    """A change that could not be written. Everything before it is intact."""
+class Unavailable(InputError):
+    """The database could not be read or written. What was being changed is as it was."""
+
+    def __init__(self, consequence: str, cause: str) -> None:
+        super().__init__(f"{consequence}: {cause}")
+        self.cause = cause
 
 
 class Conflict(InputError):
@@ -48,9 +74,25 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 
 
-def frame_of(connection: Connection, query: Executable) -> pd.DataFrame:
+def frame_of(connection: Connection, query: Executable, *, rows: int = 0) -> pd.DataFrame:
+    """Given how many `rows` to expect, it reports its progress."""
     result = connection.execute(query)
-    return pd.DataFrame(list(map(tuple, result.all())), columns=list(result.keys()))
+    parts: Iterable[Sequence[Row]] = result.partitions(ROWS_A_STEP)
+    if rows > ROWS_A_STEP:
+        parts = progress.track(parts, "Reading", total=ceil(rows / ROWS_A_STEP))
+    return pd.DataFrame([tuple(row) for part in parts for row in part], columns=list(result.keys()))
+
+
+def stage(connection: Connection, name: str, rows: pd.DataFrame) -> TableClause:
+    """Copy rows to a table that only this connection sees. It needs no turn to write."""
+    connection.exec_driver_sql(f"DROP TABLE IF EXISTS temp.{name}")
+    connection.exec_driver_sql(f"CREATE TEMP TABLE {name} ({', '.join(rows.columns)})")
+    # Rows go to the driver as tuples, which is several times faster than as dictionaries.
+    add = f"INSERT INTO temp.{name} VALUES ({', '.join('?' * rows.shape[1])})"
+    for start in progress.track(range(0, len(rows), ROWS_A_STEP), "Preparing the lists"):
+        part = rows.iloc[start : start + ROWS_A_STEP]
+        connection.exec_driver_sql(add, list(zip(*(part[n].tolist() for n in part), strict=True)))
+    return table(name, *map(column, rows.columns))
 
 
 class Database:
@@ -74,22 +116,36 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view, which neither waits for writers nor holds them up."""
-        with self.engine.connect() as connection:
+        with _explained("Cannot be opened"), self.engine.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """All or nothing. Writers take turns, so what is read inside stays true until the end."""
-        try:
-            with self.engine.begin() as connection:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
-        except OperationalError as error:
-            primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-            if why := _WHY_NOT_SAVED.get(primary_code):
-                raise NotSaved(f"Not saved: {why}, then try again.") from error
-            raise
+    def write(self, prepare: Callable[[Connection], object] | None = None) -> Iterator[Connection]:
+        """All or nothing. Writers take turns, so what is read inside stays true until the end.
+
+        `prepare` may `stage` rows before the turn is taken, so that others do not wait for that.
+        """
+        with _explained("Not saved"), self.engine.connect() as connection:
+            driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+            driver.execute(f"PRAGMA cache_size = -{_KILOBYTES_TO_WRITE}")
+            try:
+                if prepare:
+                    # It is closed after this, not reused, and its staged rows go with it.
+                    connection.detach()
+                    with connection.begin():
+                        connection.exec_driver_sql("BEGIN")
+                        prepare(connection)
+                with connection.begin():
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    yield connection
+            finally:
+                driver.execute(f"PRAGMA cache_size = -{_KILOBYTES_TO_READ}")
+
+    def copy_to(self, file: Path) -> None:
+        """As it stood at one moment, while others go on using it."""
+        with _explained("Not copied"), self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
 
     def flush(self) -> None:
         """Empty the write-ahead log, which still holds what has just been deleted."""
@@ -115,6 +171,16 @@ class Database:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "impactibility.workspace:migrations")
             command.upgrade(config, "head")
+
+
+@contextmanager
+def _explained(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        if cause := _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF):
+            raise Unavailable(consequence, cause) from error
+        raise
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -4,6 +4,7 @@ import shutil
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, select, update
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.workspace.accounts import Role, User
 from impactibility.workspace.audit import log
@@ -58,7 +59,7 @@ def delete_dataset(workspace: Workspace, dataset_id: str, user: User) -> None:
     with workspace.database.write() as connection:
         doomed = _derived_from(connection, dataset.id)
         _remember_bars(connection, doomed[cases] & (cases.c.dataset != dataset.id))
-        for table, rows in doomed.items():
+        for table, rows in progress.track(doomed.items(), "Deleting"):
             connection.execute(delete(table).where(rows))
         connection.execute(update(audit_log).filter_by(dataset=dataset.id).values(patient_id=""))
         log(connection, user, "deleted", f"The dataset {dataset.name}", dataset=dataset.id)
@@ -80,6 +81,9 @@ def delete_policy(database: Database, programme: Programme, user: User) -> None:
     _require_owner(user)
     with database.write() as connection:
         _remember_bars(connection, cases.c.programme_id == programme.id)
+        for table in progress.track((waiting, selections, cases), "Deleting"):
+            connection.execute(delete(table).filter_by(programme_id=programme.id))
+        progress.announce("Deleting", seconds=0)
         connection.execute(delete(programmes).filter_by(id=programme.id))
         log(connection, user, "deleted", f"The policy {programme.name}")
     database.flush()

@@ -68,9 +68,9 @@ class Extract:
             "'date_of_death' or 'opted_out', so that they are never offered a place."
         )
 
-    @cached_property
-    def ids(self) -> pd.Index:
-        return pd.Index(self.table.frame[self.table.id])
+    @property
+    def ids(self) -> pd.Series:
+        return self.table.frame[self.table.id]
 
     @cached_property
     def barred(self) -> dict[str, Status]:

@@ -8,10 +8,13 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from impactibility.analytics import progress
 from impactibility.analytics.comparison import held_back
-from impactibility.analytics.places import OPEN, Status, take_turns
-from impactibility.analytics.values import Mask
+from impactibility.analytics.places import Status, take_turns
+from impactibility.analytics.values import Counts, Mask
 from impactibility.workspace.extracts import Extract
 from impactibility.workspace.policies import Programme, Version
 from impactibility.workspace.profiles import profiles
@@ -49,24 +52,29 @@ class Plan:
     """An open case stays open, whatever its rank, unless the patient has died or opted out."""
 
     def __init__(self, version: Version, extract: Extract, lists: Lists) -> None:
-        self.version, self.extract, self._lists = version, extract, lists
+        self.version, self.extract, self.lists = version, extract, lists
         self._targeting = version.policy.targeting
+        progress.announce("Ranking the patients", seconds=len(extract.ids) * 6e-7)
         self.cohort = self._targeting.cohort(extract.table)
-        self.cases = lists.cases.assign(
-            closing=lists.cases.patient_id.map(extract.barred),
-            is_open=lists.cases.status.isin(OPEN),
-        )
+        self.cases = lists.cases.astype({"is_open": bool})
+        self.cases["closing"] = self.cases.patient_id.map(extract.barred)
         self.cases["stays"] = self.cases.is_open & self.cases.closing.isna()
-        self._staying = self.cases.patient_id[self.cases.stays]
-        out = [lists.barred.patient_id, lists.cases.patient_id, pd.Series(list(extract.barred))]
-        ids = pd.Index(self.cohort.ids)
-        eligible = ~_marked(ids, *out) | _marked(ids, self._staying)
+        ids = self.cohort.ids
+        has_case = is_in(ids, self.cases.patient_id[self.cases.stays])
+        flagged, known = is_in(ids, list(extract.barred)), is_in(ids, lists.barred.patient_id)
+        # How many of the cohort this extract is the first to show as dead or opted out.
+        self.newly_barred = int((flagged & ~known).sum())
+        eligible = has_case | ~(flagged | known | is_in(ids, self.cases.patient_id))
         queue = self._targeting.queue(self.cohort, eligible)
         self.quotas = queue.quotas
-        self._line = pd.DataFrame({"row": queue.rows, "pool": queue.pools}).assign(
-            rank=np.arange(1, len(queue.rows) + 1),
-            has_case=_marked(ids, self._staying)[queue.rows],
-            held_back=self._lottery()[queue.rows],
+        self._line = pd.DataFrame(
+            {
+                "row": queue.rows,
+                "pool": pd.Series(queue.pools, dtype=object),
+                "rank": np.arange(1, len(queue.rows) + 1),
+                "has_case": has_case[queue.rows],
+                "held_back": self._lottery()[queue.rows],
+            }
         )
         self._line["held_back"] &= ~self._line.has_case
         self._line["qualifies"] = _turns(self._line, self.quotas, {})
@@ -75,6 +83,7 @@ class Plan:
     def ranked(self) -> pd.DataFrame:
         """The open cases that still meet the criteria, and enough others for a waiting list."""
         line, places = self._line, max(sum(self.quotas.values()), 1)
+        progress.announce("Finding why each was chosen", seconds=places * 4e-6)
         depth = 1 + ceil(SHORTEST_WAITING_LIST / places)
         near = _turns(line, {pool: quota * depth for pool, quota in self.quotas.items()}, {})
         line = line[near | line.has_case].reset_index(drop=True)
@@ -103,7 +112,7 @@ class Plan:
         cases["subgroup"] = cases.subgroup.where(cases.qualifies, cases.was)
         cases["risk"] = ranked.risk.where(ranked.row.notna(), cases.risk).astype(float)
         cases["reason"] = ranked.reason.where(cases.qualifies, cases.reason)
-        cases["row"] = self.extract.ids.get_indexer(cases.patient_id)
+        cases["row"] = _rows_of(self.extract.ids, cases.patient_id)
         lapsed = cases.stays & ~cases.qualifies
         cases["lapse"] = ""
         cases.loc[lapsed, "lapse"] = self._lapses(cases.row[lapsed], ranked.reason[lapsed])
@@ -112,7 +121,8 @@ class Plan:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """`patient_id, change, subgroup, risk, why`. The comparison group is never named."""
-        cases, waiting = self.current[self.current.is_open], self.waiting[~self.waiting.held_back]
+        cases = self.current[self.current.is_open].sort_values("rank", kind="stable")
+        waiting = self.waiting[~self.waiting.held_back]
         closed, lapsed = cases[~cases.stays], cases[cases.lapse != ""]
         new, queued = waiting[waiting.their_turn], waiting[waiting.qualifies & ~waiting.their_turn]
         kept = cases[cases.qualifies]
@@ -133,22 +143,21 @@ class Plan:
         counted = self.changes.change.value_counts()
         return {change.value: int(counted.get(change, 0)) for change in Change}
 
-    @cached_property
-    def newly_barred(self) -> int:
-        """How many of the cohort this extract is the first to show as dead or opted out."""
-        ids = pd.Index(self.cohort.ids)
-        flagged = _marked(ids, pd.Series(list(self.extract.barred)))
-        return int((flagged & ~_marked(ids, self._lists.barred.patient_id)).sum())
+    @property
+    def held_back(self) -> int:
+        """How many would have had a place now but for the lottery."""
+        return int((self.waiting.their_turn & self.waiting.held_back).sum())
 
     def profiles(self, ids: pd.Series) -> pd.DataFrame:
         """What the cards of these patients will show."""
-        described = profiles(self.extract.table, self.extract.ids.get_indexer(ids))
+        progress.announce("Writing the cards", seconds=len(ids) * 4e-6)
+        described = profiles(self.extract.table, _rows_of(self.extract.ids, ids))
         admissions = self.extract.admissions(ids)
         described["admissions"] = [admissions.get(each, "") for each in ids.tolist()]
         return described.assign(dataset=self.extract.dataset.id).set_axis(ids.index)
 
     def _lottery(self) -> Mask:
-        programme = self._lists.programme
+        programme = self.lists.programme
         if programme.lottery_open:
             return held_back(self.cohort.ids, programme.holdback)
         return np.zeros(self.cohort.size, dtype=bool)
@@ -165,16 +174,26 @@ class Plan:
         ]
 
 
-def _marked(ids: pd.Index, *groups: pd.Series) -> Mask:
-    marked = np.zeros(len(ids) + 1, dtype=bool)
-    for group in groups:
-        # An id that is not there has position -1, which is the spare last entry.
-        marked[ids.get_indexer(group)] = True
-    return marked[:-1]
+def is_in(ids: pd.Series, group: pd.Series | list[str]) -> Mask:
+    """Arrow is many times faster at this than pandas."""
+    return np.asarray(pc.is_in(_text(ids), _text(group)))
+
+
+def _rows_of(ids: pd.Series, wanted: pd.Series) -> Counts:
+    """The row of `ids` that holds each of `wanted`, or -1. Neither repeats an id."""
+    places = np.asarray(pc.index_in(_text(ids), _text(wanted)).fill_null(-1))
+    rows = np.full(len(wanted), -1)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    return rows
+
+
+def _text(ids: pd.Series | list[str]) -> pa.Array:
+    return pa.array(ids, pa.large_string())
 
 
 def _turns(line: pd.DataFrame, quotas: Mapping[str, int], taken: Mapping[str, int]) -> Mask:
-    queue = zip(range(len(line)), line.pool.tolist(), line.held_back.tolist(), strict=True)
+    pools, held = line.pool.to_numpy(), line.held_back.tolist()
+    queue = zip(range(len(line)), pools, held, strict=True)
     has_turn = np.zeros(len(line), dtype=bool)
     has_turn[list(take_turns(queue, quotas, taken))] = True
     return has_turn

@@ -139,9 +139,9 @@ class Policies:
 
     def version(self, programme: Programme, number: int | None = None) -> Version:
         """By default, the newest."""
-        for version in self.versions(programme):
-            if number in (None, version.number):
-                return version
+        with self._database.read() as connection:
+            if row := _stored_version(connection, programme, number):
+                return _version(programme, row)
         raise InputError(f"'{programme.name}' has no version {number}.")
 
     def freeze(self, name: str, policy: Policy, author: User, *, holdback: float = 0) -> Version:
@@ -149,8 +149,7 @@ class Policies:
         definition = policy.model_dump_json()
         with self._database.write() as connection:
             programme = _find_or_start(connection, checked_name(name), policy, holdback)
-            versions = policies.select().filter_by(programme_id=programme.id)
-            newest = connection.execute(versions.order_by(policies.c.version.desc())).first()
+            newest = _stored_version(connection, programme)
             if newest and newest.definition == definition:
                 return _version(programme, newest)
             counted = update(programmes).values(last_version=programmes.c.last_version + 1)
@@ -171,6 +170,14 @@ class Policies:
 def _self_contained(study: Study) -> Study:
     """With its own copy of each code list, so that a later release's lists change nothing."""
     return study.changed(code_lists={name: study.lists[name] for name in study.lists_used})
+
+
+def _stored_version(
+    connection: Connection, programme: Programme, number: int | None = None
+) -> Row[Any] | None:
+    stored = policies.select().filter_by(programme_id=programme.id)
+    stored = stored if number is None else stored.filter_by(version=number)
+    return connection.execute(stored.order_by(policies.c.version.desc()).limit(1)).first()
 
 
 def _version(programme: Programme, row: Row[Any]) -> Version:

@@ -6,8 +6,11 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection, select
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import OPEN
 from impactibility.records.importing import NUMBERED_BY_ROW
+from impactibility.workspace.audit import latest_change
 from impactibility.workspace.database import Database, frame_of
 from impactibility.workspace.extracts import Extract
 from impactibility.workspace.plan import Lists, Plan
@@ -16,7 +19,7 @@ from impactibility.workspace.schema import cases, refreshes
 from impactibility.workspace.waiting import barred
 
 NOTABLE_FALL, NOTABLE_RISE, NOTABLY_BARRED = 0.1, 0.2, 0.25
-_STANDING = ("id", "patient_id", "status", "subgroup", "pool", "rank", "risk", "reason", "lapse")
+_STANDING = ("id", "patient_id", "subgroup", "pool", "rank", "risk", "reason", "lapse")
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,12 @@ class Refresh:
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """`applied` is the latest refresh, if it was this very one."""
+    """`applied` is the latest refresh, if it was this very one. `mark` is the audit log's
+    `latest_change` when the lists were read."""
 
     plan: Plan
+    past: list[Refresh]
+    mark: int
     warnings: list[str]
     applied: Refresh | None
 
@@ -49,18 +55,32 @@ def past_refreshes(connection: Connection, programme: Programme) -> list[Refresh
 
 def preview(database: Database, version: Version, extract: Extract) -> Preview:
     with database.read() as connection:
-        return look_ahead(version, extract, *standing(connection, version))
+        return _look_ahead(version, extract, *_standing(connection, version))
 
 
-def standing(connection: Connection, version: Version) -> tuple[Lists, list[Refresh]]:
+def brought_up_to_date(connection: Connection, seen: Preview) -> Preview:
+    """The same preview, unless something that it rests on has changed since."""
+    if latest_change(connection) == seen.mark:
+        return seen
+    lists, past, mark = _standing(connection, seen.plan.version)
+    if (lists, past) == (seen.plan.lists, seen.past):
+        return seen
+    return _look_ahead(seen.plan.version, seen.plan.extract, lists, past, mark)
+
+
+def _standing(connection: Connection, version: Version) -> tuple[Lists, list[Refresh], int]:
     """All that a preview takes from the database."""
     programme = Programme.read(connection, version.programme.id)
-    listed = select(*cases.c[_STANDING]).filter_by(programme_id=programme.id)
+    progress.announce("Reading the lists", seconds=programme.places * 4e-6)
+    listed = select(*cases.c[_STANDING], cases.c.status.in_(OPEN).label("is_open"))
+    listed = listed.where(cases.c.programme_id == programme.id)
     lists = Lists(programme, frame_of(connection, listed), frame_of(connection, barred(programme)))
-    return lists, past_refreshes(connection, programme)
+    return lists, past_refreshes(connection, programme), latest_change(connection)
 
 
-def look_ahead(version: Version, extract: Extract, lists: Lists, past: list[Refresh]) -> Preview:
+def _look_ahead(
+    version: Version, extract: Extract, lists: Lists, past: list[Refresh], mark: int
+) -> Preview:
     programme = lists.programme
     if extract.dataset.synthetic != programme.synthetic:
         kind = "synthetic" if programme.synthetic else "real"
@@ -74,10 +94,10 @@ def look_ahead(version: Version, extract: Extract, lists: Lists, past: list[Refr
         )
     plan = Plan(version, extract, lists)
     if past and (past[0].version, past[0].fingerprint) == (version.number, extract.fingerprint):
-        return Preview(plan, [], past[0])
+        return Preview(plan, past, mark, [], past[0])
     warnings = [*_out_of_order(extract, past), *_doubts(plan, past), *extract.warnings]
     warnings += version.policy.targeting.warnings(plan.cohort)
-    return Preview(plan, warnings, None)
+    return Preview(plan, past, mark, warnings, None)
 
 
 def _out_of_order(extract: Extract, past: list[Refresh]) -> Iterator[str]:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from impactibility.analytics.table import PatientTable
 from impactibility.records.headers import name_key
@@ -49,18 +51,18 @@ def _full_name(parts: pd.DataFrame) -> pd.Series:
     return name.str.strip()
 
 
-def _gaps(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> list[str]:
+def _gaps(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> pd.Series:
     """A cohort built from records also says what kind of gap each is."""
     if _GAPS_IN_WORDS in frame:
-        return frame[_GAPS_IN_WORDS].astype("str").fillna("").replace("None", "").tolist()
+        return frame[_GAPS_IN_WORDS].astype("str").fillna("").replace("None", "")
     return _held(frame, columns, labels)
 
 
-def _held(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> list[str]:
+def _held(frame: pd.DataFrame, columns: Sequence[str], labels: dict[str, str]) -> pd.Series:
     patients, held = np.nonzero(frame[list(columns)].to_numpy(bool))
-    names = np.array([labels[name] for name in columns], dtype=object)[held].tolist()
-    ends = np.searchsorted(patients, np.arange(len(frame) + 1)).tolist()
-    return [SEPARATOR.join(names[ends[row] : ends[row + 1]]) for row in range(len(frame))]
+    names = pa.array([labels[name] for name in columns], pa.string()).take(held)
+    ends = np.searchsorted(patients, np.arange(len(frame) + 1))
+    return pc.binary_join(pa.LargeListArray.from_arrays(ends, names), SEPARATOR).to_pandas()
 
 
 def _as_json(details: pd.DataFrame, labels: dict[str, str]) -> list[str]:

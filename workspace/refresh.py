@@ -1,19 +1,18 @@
 """Applying an extract to a policy's lists, as one all-or-nothing change."""
 
-from dataclasses import dataclass
-
 import pandas as pd
-from sqlalchemy import Connection, Table, delete, insert, update
+from sqlalchemy import Connection, Table, TableClause, delete, insert, update
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.workspace.accounts import User
 from impactibility.workspace.audit import log
-from impactibility.workspace.database import Database, frame_of, now
+from impactibility.workspace.database import Database, frame_of, now, stage
 from impactibility.workspace.extracts import Extract
-from impactibility.workspace.plan import CLOSING, Plan
-from impactibility.workspace.policies import Programme, Version
-from impactibility.workspace.preview import Preview, Refresh, look_ahead, standing
+from impactibility.workspace.plan import CLOSING, Plan, is_in
+from impactibility.workspace.policies import Programme
+from impactibility.workspace.preview import Preview, Refresh, brought_up_to_date
 from impactibility.workspace.schema import cases, exclusions, programmes, refreshes, waiting
 from impactibility.workspace.statuses import close_everywhere
 from impactibility.workspace.waiting import add_history, among, refill
@@ -21,85 +20,88 @@ from impactibility.workspace.waiting import add_history, among, refill
 _MOST_QUOTED = 5
 
 
-@dataclass(frozen=True, eq=False)
-class _Rows:
-    """The open and closed `cases` that the extract describes, and the new `waiting` list."""
-
-    cases: pd.DataFrame
-    waiting: pd.DataFrame
-
-
 def apply(
-    database: Database,
-    version: Version,
-    extract: Extract,
-    user: User,
-    *,
-    accept_warnings: bool = False,
+    database: Database, seen: Preview, user: User, *, accept_warnings: bool = False
 ) -> Preview:
-    """Planned before the write lock is taken, since everyone else waits while it is held."""
-    with database.read() as connection:
-        before = standing(connection, version)
-    seen = look_ahead(version, extract, *before)
-    if rows := _rows_to_write(seen, accept_warnings):
-        with database.write() as connection:
-            # If someone has worked a case meanwhile, the plan must keep what they did.
-            if (latest := standing(connection, version)) != before:
-                seen = look_ahead(version, extract, *latest)
-                rows = _rows_to_write(seen, accept_warnings)
-            if rows:
-                _write(connection, seen.plan, rows, user)
+    """Returns what was applied: if someone has closed a case since `seen`, it is planned again.
+
+    The rows are made ready before the turn to write is taken, since everyone else waits for that.
+    """
+    staged: dict[str, TableClause] = {}
+
+    def prepare(connection: Connection) -> None:
+        if not seen.applied:
+            _require_accepted(seen.warnings, accept_warnings)
+            staged.update(_staged(connection, seen.plan))
+            _ = seen.plan.counts
+
+    with database.write(prepare) as connection:
+        if (latest := brought_up_to_date(connection, seen)) is not seen:
+            seen = latest
+            prepare(connection)
+        if not seen.applied:
+            _write(connection, seen.plan, staged, user)
     return seen
 
 
-def _rows_to_write(seen: Preview, accept_warnings: bool) -> _Rows | None:
-    if seen.applied:
-        return None
-    if seen.warnings and not accept_warnings:
+def _require_accepted(warnings: list[str], accepted: bool) -> None:
+    if warnings and not accepted:
         raise InputError(
-            f"Nothing was changed. {' '.join(seen.warnings[:_MOST_QUOTED])} "
+            f"Nothing was changed. {' '.join(warnings[:_MOST_QUOTED])} "
             "To apply it all the same, accept the warnings (--accept-warnings)."
         )
-    plan, listed = seen.plan, ["rank", "subgroup", "pool", "risk", "reason"]
-    present = plan.current[plan.current.row >= 0]
-    return _Rows(
-        plan.profiles(present.patient_id).join(present[[*listed, "lapse", "id"]]),
-        plan.profiles(plan.waiting.patient_id).join(
-            plan.waiting[[*listed, "held_back", "patient_id"]]
-        ),
-    )
 
 
-def _write(connection: Connection, plan: Plan, rows: _Rows, user: User) -> None:
+def _staged(connection: Connection, plan: Plan) -> dict[str, TableClause]:
+    """The cases that are `present` in the extract or `absent` from it, and the new `queue`."""
+    listed, current = ["rank", "subgroup", "pool", "risk", "reason"], plan.current
+    present = current[current.row >= 0].sort_values("id")
+    queue = plan.waiting[[*listed, "held_back", "patient_id"]]
+    queue = queue.assign(programme_id=plan.version.programme.id)
+    rows = {
+        "present": plan.profiles(present.patient_id).join(present[[*listed, "lapse", "id"]]),
+        "absent": current.loc[current.row < 0, ["lapse", "id"]],
+        "queue": plan.profiles(queue.patient_id).join(queue),
+    }
+    return {name: stage(connection, name, frame) for name, frame in rows.items()}
+
+
+def _write(connection: Connection, plan: Plan, staged: dict[str, TableClause], user: User) -> None:
     extract, programme_id = plan.extract, plan.version.programme.id
+
+    def announce(label: str) -> None:
+        progress.announce(label, seconds=len(plan.ranked) * 2e-6)
+
+    announce("Updating the cases")
     connection.execute(update(programmes).filter_by(id=programme_id).values(quotas=plan.quotas))
     programme = Programme.read(connection, programme_id)
     _remember_exclusions(connection, extract)
-    _update(connection, rows.cases)
-    _update(connection, plan.current.loc[plan.current.row < 0, ["lapse", "id"]])
+    for rows in (staged["present"], staged["absent"]):
+        changes = {column.name: column for column in rows.c if column.name != "id"}
+        connection.execute(update(cases).where(cases.c.id == rows.c.id).values(changes))
     _note_changes(connection, plan.current, user)
+    announce("Filling the places")
     connection.execute(delete(waiting).filter_by(programme_id=programme_id))
-    _insert(connection, waiting, rows.waiting.assign(programme_id=programme_id))
+    _insert(connection, waiting, staged["queue"])
     for status, why in CLOSING.items():
         patients = [patient for patient, bar in extract.barred.items() if bar is status]
         close_everywhere(connection, programme, patients, status, user.name, why)
     refill(connection, programme, user.name)
+    announce("Saving")
     _record(connection, plan, user)
 
 
 def _remember_exclusions(connection: Connection, extract: Extract) -> None:
     """They hold for good, even if a later extract lacks the column."""
     known = frame_of(connection, exclusions.select().filter_by(synthetic=extract.dataset.synthetic))
-    still_here = known[known.patient_id.isin(extract.ids) | known.patient_id.isin(extract.barred)]
-    before = dict(zip(still_here.patient_id, still_here.status, strict=True))
+    still_here = set(extract.ids[is_in(extract.ids, known.patient_id)]) | extract.barred.keys()
+    pairs = zip(known.patient_id.tolist(), known.status.tolist(), strict=True)
+    before = {patient: status for patient, status in pairs if patient in still_here}
     dead = {patient: status for patient, status in before.items() if status == Status.DIED}
     found = before | extract.barred | dead
     rows = pd.DataFrame({"patient_id": list(found), "status": list(map(str, found.values()))})
-    _insert(
-        connection,
-        exclusions,
-        rows.assign(synthetic=extract.dataset.synthetic, dataset=extract.dataset.id),
-    )
+    rows = rows.assign(synthetic=extract.dataset.synthetic, dataset=extract.dataset.id)
+    _insert(connection, exclusions, stage(connection, "barred", rows))
 
 
 def _note_changes(connection: Connection, current: pd.DataFrame, user: User) -> None:
@@ -131,19 +133,5 @@ def _record(connection: Connection, plan: Plan, user: User) -> None:
     log(connection, user, "changed", f"Refreshed the lists of {version}", dataset=dataset)
 
 
-# Rows go to the driver as tuples, which is several times faster than as dictionaries.
-def _insert(connection: Connection, table: Table, rows: pd.DataFrame) -> None:
-    names, marks = ", ".join(rows.columns), ", ".join("?" * rows.shape[1])
-    _for_each(connection, f"INSERT OR REPLACE INTO {table.name} ({names}) VALUES ({marks})", rows)
-
-
-def _update(connection: Connection, rows: pd.DataFrame) -> None:
-    """The last column is the case's id."""
-    settings = ", ".join(f"{name} = ?" for name in rows.columns[:-1])
-    _for_each(connection, f"UPDATE {cases.name} SET {settings} WHERE id = ?", rows)
-
-
-def _for_each(connection: Connection, statement: str, rows: pd.DataFrame) -> None:
-    if len(rows):
-        values = zip(*(rows[name].tolist() for name in rows), strict=True)
-        connection.exec_driver_sql(statement, list(values))
+def _insert(connection: Connection, table: Table, rows: TableClause) -> None:
+    connection.execute(insert(table).prefix_with("OR REPLACE").from_select(rows.c.keys(), rows))

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from impactibility.analytics.errors import InputError
 from impactibility.workspace.accounts import Accounts, User, fold
-from impactibility.workspace.database import NotSaved, now
+from impactibility.workspace.database import Unavailable, now
 from impactibility.workspace.schema import attempts, sessions, users
 
 IDLE_LIMIT = timedelta(minutes=30)
@@ -55,7 +55,7 @@ class Sessions:
         if row is None:
             return None
         if now() - row.last_seen > timedelta(minutes=1):
-            with suppress(NotSaved), self._database.write() as connection:
+            with suppress(Unavailable), self._database.write() as connection:
                 connection.execute(update(sessions).where(this).values(last_seen=now()))
         return User.of(row)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 import pandas as pd
 from sqlalchemy import ColumnElement, Connection, Select, false, func, select, true
@@ -10,16 +11,26 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import OPEN, Status
 from impactibility.analytics.values import Value
 from impactibility.workspace.accounts import Role, User
-from impactibility.workspace.audit import Action, log
+from impactibility.workspace.audit import Action, Audit
 from impactibility.workspace.database import Database, frame_of
 from impactibility.workspace.policies import Programme
-from impactibility.workspace.schema import cases, history, refreshes, users, waiting
+from impactibility.workspace.schema import (
+    cases,
+    history,
+    policies,
+    programmes,
+    refreshes,
+    users,
+    waiting,
+)
+from impactibility.workspace.searching import mentions, search_words
 from impactibility.workspace.waiting import among, still_waiting
 
 UNASSIGNED = 0
+_IN_NO_SUBGROUP = "In no listed subgroup"
 SORTABLE = ("rank", "patient_id", "name", "subgroup", "risk", "status", "owner", "listed", "lapse")
-_SHOWN = ("id", "patient_id", "name", "subgroup", "risk", "status", "listed", "lapse")
-_EXPLAINED = ("reason", "conditions", "gaps")
+_SHOWN = ("id", "patient_id", "name", "subgroup", "risk", "status", "listed", "lapse", "reason")
+_EXPLAINED = ("conditions", "gaps")
 
 
 class Filter(Value):
@@ -39,6 +50,17 @@ class Shape:
     id_length: int
     has_names: bool
     has_probabilities: bool
+    has_own_reasons: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """The latest refresh, and the `outcome` whose risk its version gives."""
+
+    extract: str
+    at: datetime
+    version: int
+    outcome: str
 
 
 def visible_to(user: User) -> ColumnElement[bool]:
@@ -47,11 +69,15 @@ def visible_to(user: User) -> ColumnElement[bool]:
     return cases.c.owner_id == user.id if user.role is Role.CASE_MANAGER else false()
 
 
+def is_own_reason(reason: str, subgroup: str) -> bool:
+    """Whether it comes from an individual ranking. A subgroup's only repeats its name and risk."""
+    return not reason.startswith((f"{subgroup}: ", _IN_NO_SUBGROUP))
+
+
 def programmes_with_cases(database: Database, user: User) -> set[int]:
+    theirs = select(cases.c.id).where(cases.c.programme_id == programmes.c.id, visible_to(user))
     with database.read() as connection:
-        return set(
-            connection.scalars(select(cases.c.programme_id).where(visible_to(user)).distinct())
-        )
+        return set(connection.scalars(select(programmes.c.id).where(theirs.exists())))
 
 
 @dataclass(frozen=True)
@@ -74,14 +100,31 @@ class Worklist:
 
     def shape(self) -> Shape:
         """Judged by the head of the list."""
-        head = select(*cases.c["patient_id", "name", "risk"]).where(self._mine)
+        head = select(*cases.c["patient_id", "name", "risk", "subgroup", "reason"]).where(
+            self._mine
+        )
         with self.database.read() as connection:
             rows = connection.execute(head.order_by(cases.c.rank).limit(200)).all()
         return Shape(
             id_length=max((len(row.patient_id) for row in rows), default=0),
             has_names=any(row.name for row in rows),
             has_probabilities=all(0 <= (row.risk or 0) <= 1 for row in rows),
+            has_own_reasons=any(is_own_reason(row.reason, row.subgroup) for row in rows),
         )
+
+    def source(self) -> Source | None:
+        """None if the extract or the version has since been deleted."""
+        outcome = func.json_extract(policies.c.definition, "$.outcome").label("outcome")
+        latest = select(*refreshes.c["extract", "at", "version"], outcome).join(
+            policies,
+            (policies.c.programme_id == self.programme.id)
+            & (policies.c.version == refreshes.c.version),
+        )
+        newest = select(func.max(refreshes.c.id)).filter_by(programme_id=self.programme.id)
+        latest = latest.where(refreshes.c.id == newest.correlate(None).scalar_subquery())
+        with self.database.read() as connection:
+            row = connection.execute(latest).first()
+        return Source(**row._asdict()) if row else None
 
     def latest_change(self) -> int:
         """Marks this moment. A change made from a page carries the mark of what the page showed."""
@@ -115,12 +158,13 @@ class Worklist:
         """Every matching case, with why each was chosen. More than `most` are refused."""
         ids = self.matching(wanted)
         with self.database.read() as connection:
-            if most and (total := _count(connection, ids)) > most:
+            total = _count(connection, ids)
+            if most and total > most:
                 raise InputError(
                     f"That is {total:,} patients. Narrow the list to {most:,} or fewer."
                 )
             everything = _rows(_SHOWN + _EXPLAINED).where(cases.c.id.in_(ids))
-            rows = frame_of(connection, everything.order_by(*_order(sort, falling)))
+            rows = frame_of(connection, everything.order_by(*_order(sort, falling)), rows=total)
         self._record("exported", f"Worklist of {self.programme.name}, {len(rows):,} patients")
         return rows.drop(columns="id").rename(columns={"lapse": "no_longer_qualifies"})
 
@@ -144,8 +188,8 @@ class Worklist:
             found = found.where(func.coalesce(cases.c.owner_id, UNASSIGNED) == wanted.owner)
         if wanted.lapsed:
             found = found.where(cases.c.lapse != "")
-        for word in wanted.search[:200].split()[:5]:
-            found = found.where(_mentions(word))
+        for word in search_words(wanted.search):
+            found = found.where(mentions(word, cases.c.patient_id, cases.c.name))
         return found
 
     def numbered(self, ids: Iterable[int]) -> Select:
@@ -160,21 +204,9 @@ class Worklist:
 
     def _record(self, action: Action, detail: str) -> None:
         latest = select(refreshes.c.dataset).filter_by(programme_id=self.programme.id)
-        with self.database.write() as connection:
+        with self.database.read() as connection:
             dataset = connection.scalar(latest.order_by(refreshes.c.id.desc())) or ""
-            log(connection, self.user, action, detail, dataset=dataset)
-
-
-def _mentions(word: str) -> ColumnElement[bool]:
-    """SQLite's LIKE ignores case in ASCII only, so other words are tried in their usual cases."""
-    spellings = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
-    found: ColumnElement[bool] = false()
-    for spelling in spellings:
-        pattern = "%" + spelling.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
-        found |= cases.c.patient_id.like(pattern, escape="/") | cases.c.name.like(
-            pattern, escape="/"
-        )
-    return found
+        Audit(self.database).record(self.user, action, detail, dataset=dataset)
 
 
 def _owner() -> ColumnElement[str]:

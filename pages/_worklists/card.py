@@ -86,7 +86,8 @@ def _show(here: Desk, worklist: Worklist, case_id: int) -> None:
     set_props("card", {"is_open": True, "title": title})
     set_props("card-shown", {"data": opened.model_dump(mode="json")})
     set_props("card-actions", {"children": _actions(here, card)})
-    set_props("card-facts", {"children": patient.facts(card)})
+    source = worklist.source()
+    set_props("card-facts", {"children": patient.facts(card, source.outcome if source else "")})
     done = [step for step, is_done in card.steps.items() if is_done]
     set_props("card-done", {"data": done})
     set_props("card-steps", {"options": list(card.steps), "value": done})

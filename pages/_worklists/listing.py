@@ -10,7 +10,7 @@ from dash import ClientsideFunction, Input, Output, State, set_props
 from flask import render_template
 
 from impactibility.analytics.errors import InputError
-from impactibility.analytics.places import Status
+from impactibility.analytics.places import OPEN, Status
 from impactibility.analytics.values import Value
 from impactibility.components import grid, text
 from impactibility.components.grid import GridColumn
@@ -52,14 +52,15 @@ class _Ticked(Value, extra="ignore"):
 def columns(worklist: Worklist, wanted: Filter, *, with_owner: bool) -> list[GridColumn]:
     shape = worklist.shape()
     risk = GridColumn("risk", "Risk", "percent", 75)
+    subgroup = None if wanted.subgroup else GridColumn("subgroup", "Subgroup", width=180)
     listed = [
-        GridColumn("patient_id", "Patient", width=min(max(25 + 10 * shape.id_length, 95), 240)),
-        GridColumn("name", "Name", width=140) if shape.has_names else None,
-        None if wanted.subgroup else GridColumn("subgroup", "Subgroup", width=230),
+        GridColumn("patient_id", "Patient", width=min(max(25 + 10 * shape.id_length, 95), 190)),
+        GridColumn("name", "Name", width=130) if shape.has_names else None,
+        GridColumn("reason", "Why", width=200, late=True) if shape.has_own_reasons else subgroup,
         risk if shape.has_probabilities else replace(risk, title="Score", kind="number"),
         GridColumn("status", "Status", width=105),
-        GridColumn("owner", "Owner", width=130) if with_owner else None,
-        None if with_owner else GridColumn("latest_note", "Latest note", width=190, late=True),
+        GridColumn("owner", "Owner", width=120) if with_owner else None,
+        None if with_owner else GridColumn("latest_note", "Latest note", width=160, late=True),
         GridColumn("listed", "Listed", width=105),
     ]
     return [column for column in listed if column]
@@ -67,11 +68,13 @@ def columns(worklist: Worklist, wanted: Filter, *, with_owner: bool) -> list[Gri
 
 def register(site: Site) -> None:
     reload_on_search(site, "worklist")
-    site.app.clientside_callback(
-        ClientsideFunction("worklists", "fetchRowsAgain"),
-        Input("worklist-changed", "data"),
-        prevent_initial_call=True,
-    )
+    for function, source in (
+        ("fetchRowsAgain", Input("worklist-changed", "data")),
+        ("fitColumns", Input("worklist-grid", "getRowsRequest")),
+    ):
+        site.app.clientside_callback(
+            ClientsideFunction("worklists", function), source, prevent_initial_call=True
+        )
     site.callback(
         Output("worklist-grid", "getRowsResponse"),
         Output("worklist-count", "children"),
@@ -125,7 +128,7 @@ def _rows(view: View, request: dict[str, Any] | None, shown: Any, search: str | 
 
 def _readable(rows: pd.DataFrame) -> pd.DataFrame:
     status = [
-        _LABELS[status] + (" · review" if lapse else "")
+        _LABELS[status] + (" · review" if lapse and status in OPEN else "")
         for status, lapse in zip(rows.status, rows.lapse, strict=True)
     ]
     listed = [f"{day:%d %b %Y}" for day in rows.listed]
@@ -141,19 +144,26 @@ def _export(view: View, _csv: int, _xlsx: int, request: Any, shown: Any, search:
     send_table("worklist", rows, synthetic=worklist.programme.synthetic)
 
 
-def _print(view: View) -> str:
+def _print(view: View) -> str | tuple[str, int]:
+    """It opens in a tab of its own, so a refusal has to be a page too."""
     here = desk(view)
-    if not (programmes := here.programmes()):
-        raise InputError("There is no list to print.")
-    worklist = here.worklist(here.shown(here.chosen(programmes)))
-    rows = worklist.export(overview.filter_of(view, worklist.summary()), most=MOST_PRINTED)
+    try:
+        if not (programmes := here.programmes()):
+            raise InputError("There is no list to print. If you were signed out, sign in again.")
+        worklist = here.worklist(here.shown(here.chosen(programmes)))
+        rows = worklist.export(overview.filter_of(view, worklist.summary()), most=MOST_PRINTED)
+    except InputError as error:
+        return render_template("worklist.html", title="Not printed", refusal=str(error)), 400
     return render_template(
         "worklist.html",
-        programme=worklist.programme,
+        title=worklist.programme.name,
+        synthetic=worklist.programme.synthetic,
         patients=text.plural(len(rows), "patient"),
         printed=f"{here.user.name} on {now():%d %b %Y}",
         groups=rows.groupby("subgroup", sort=False),
         labels=_LABELS,
+        open_statuses=OPEN,
+        with_reasons=worklist.shape().has_own_reasons,
     )
 
 

@@ -90,6 +90,7 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     manager.get_by_label("Password").fill(PASSWORD)
     press(manager, "Sign in")
     expect(manager.locator("#answer")).to_have_text("You have 10 open cases: 10 still to contact")
+    check_on_a_tablet(manager)
     follow(manager, "Tool kits")
     manager.get_by_label("Steps").fill(f"Check kidney function\n{MARKUP}")
     press(manager, "Save")
@@ -146,6 +147,18 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     owner.get_by_label("Find a person").fill("HYPERLINK K01 viewed")
     expect(owner.locator("#audit-count")).to_have_text(re.compile("^[2-9] actions"))
     expect(owner.locator(".ag-row").first).to_contain_text(MANAGER)
+
+
+def check_on_a_tablet(page):
+    """Who, why and status show without scrolling, and the other columns come back with room."""
+    page.set_viewport_size({"width": 768, "height": 1024})
+    headings, rows = page.locator(".ag-header-cell-text"), page.locator(".ag-center-cols-viewport")
+    expect(headings.filter(has_text="Latest note")).to_have_count(0)
+    assert {"Patient", "Name", "Subgroup", "Status"} <= set(headings.all_inner_texts())
+    settle(page)
+    assert rows.evaluate("rows => rows.scrollWidth <= rows.clientWidth")
+    page.set_viewport_size({"width": 1366, "height": 900})
+    expect(headings.filter(has_text="Latest note")).to_have_count(1)
 
 
 def check_exports(server, page):

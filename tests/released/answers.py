@@ -116,11 +116,12 @@ def of_policy(store, programme):
         policy = version.policy
         dataset = store.datasets.get(past[0].dataset if past else policy.dataset)
         seen = preview(store.database, version, open_extract(store.datasets, dataset, policy))
+        changes = seen.plan.changes.sort_values("patient_id")
         yield (
             f"version {version.number}",
             {
                 "frozen": (version.author, version.created, policy.patients, policy.method),
                 "already applied": seen.applied is not None,
-                "next refresh": seen.plan.changes[["patient_id", "change", "subgroup", "risk"]],
+                "next refresh": changes[["patient_id", "change", "subgroup", "risk"]],
             },
         )

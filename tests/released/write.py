@@ -4,6 +4,7 @@ Every patient is simulated. Run it with the code that is being released.
 """
 
 import json
+import re
 import shutil
 import sys
 from contextlib import chdir
@@ -42,6 +43,7 @@ from impactibility.workspace.files import write_value
 from impactibility.workspace.model_file import ModelFile
 from impactibility.workspace.patient_import import MAPPING_FILE
 from impactibility.workspace.policies import Policies, Policy
+from impactibility.workspace.preview import preview
 from impactibility.workspace.provider_data import add_provider_files
 from impactibility.workspace.record_import import Mappings, add_records
 from impactibility.workspace.saved import SavedScenario
@@ -70,9 +72,7 @@ def write(target):
             fitted = analysis_of(store, scenarios[name])
             ModelFile.of(fitted.ranking, fitted.cohort).write(target / f"{name.lower()}.model.json")
         shutil.copy("next.csv", target)
-        for built in list(store.root.glob("datasets/*/built")):
-            shutil.rmtree(built)
-        back_up(store.database, target / "backup.zip")
+        back_up(store.database, target / "backup.zip", OPERATOR)
         check_it_is_the_whole_workspace(target / "backup.zip", store.root)
         lines = (f"{json.dumps(k)}: {json.dumps(v)}" for k, v in answers(store, target).items())
         (target / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -81,7 +81,7 @@ def write(target):
 def check_it_is_the_whole_workspace(backup, root):
     """So that one zip can stand for both the backup and the folder."""
     files = {file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()}
-    kept = {name for name in files if not name.startswith(("cache/", "workspace.sqlite-"))}
+    kept = {name for name in files if not re.search("cache/|built/|sqlite-", name)}
     with ZipFile(backup) as archive:
         assert set(archive.namelist()) == kept
 
@@ -183,7 +183,8 @@ def run_policies(store, scenarios, team):
 
     def apply(version, dataset):
         extract = open_extract(store.datasets, store.datasets.get(dataset), version.policy)
-        refresh.apply(store.database, version, extract, analyst, accept_warnings=True)
+        seen = preview(store.database, version, extract)
+        refresh.apply(store.database, seen, analyst, accept_warnings=True)
 
     first = freeze("Worked", "Published", holdback=0.3)
     apply(first, first.policy.dataset)

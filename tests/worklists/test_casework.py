@@ -105,6 +105,26 @@ def test_only_an_analyst_reopens_what_an_extract_closed(running):
     assert running.cases().status[["K00", "K01"]].tolist() == ["enrolled", "died"]
 
 
+@pytest.mark.parametrize("status", [Status.DIED, Status.DECLINED])
+def test_one_click_cannot_bar_a_whole_list_for_good(running, status):
+    with pytest.raises(InputError, match="Tick each patient"):
+        running.work().set_status(Filter(), status, seen=10**9)
+    assert set(running.cases().status) == {"to_contact"}
+
+
+def test_a_closed_case_is_no_longer_up_for_review(running):
+    running.refresh(patients().drop("K00"))
+    assert open_card(running.worklist(), running.case("K00")).lapse
+    running.set_status("K00", Status.DISCHARGED)
+    assert not open_card(running.worklist(), running.case("K00")).lapse
+
+
+def test_a_list_says_where_it_came_from_and_what_its_risk_is_of(running):
+    running.freeze(capacity="5")
+    source = running.worklist().source()
+    assert (source.extract, source.version, source.outcome) == ("An extract", 1, "Admitted")
+
+
 def test_a_tool_kit_is_the_checklist_on_its_subgroup_s_cards(running):
     programme, case = running.version().programme, running.case("K00")
     save_kit(running.database, programme, ToolKit(KIDNEY, ("Bloods", " ", "Diet")), BOSS)
@@ -142,3 +162,11 @@ def test_the_audit_log_names_who_viewed_changed_and_exported(running):
     assert entries.action.tolist() == ["exported", "changed", "viewed"]
     assert entries.patient_id.tolist() == ["", "K00", "K00"]
     assert running.workspace.audit.entries("private")[1] == 0
+
+
+def test_the_audit_log_is_searched_by_what_its_page_shows(running):
+    audit, extract = running.workspace.audit, running.workspace.datasets.all()[0]
+    running.workspace.audit.record(replace(BOSS, name="Łukasz"), "viewed", "A list")
+    assert audit.entries("łukasz")[1] == 1
+    assert audit.entries("extract", datasets={extract.id: extract.name})[1] == 1
+    assert audit.entries(f"{audit.entries()[0]['at'][0]:%Y-%m-%d} łukasz")[1] == 1

@@ -12,6 +12,8 @@ from impactibility.workspace.backup import back_up, restore
 from impactibility.workspace.saved import SavedScenario
 from impactibility.workspace.schema import policies
 
+from casework_support import BOSS
+
 
 def left_to_defaults(value, stored):
     """The fields, at any depth, that the JSON does not spell out."""
@@ -54,7 +56,7 @@ def test_a_newer_policy_is_refused(team, policy):
 
 
 def test_a_newer_backup_is_refused(team, tmp_path):
-    back_up(team.database, backup := tmp_path / "backup.zip")
+    back_up(team.database, backup := tmp_path / "backup.zip", BOSS)
     with ZipFile(backup, "a") as archive:
         archive.comment = archive.comment.replace(b"1", b"2")
     with pytest.raises(InputError, match="newer release"):

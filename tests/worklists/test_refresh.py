@@ -7,8 +7,8 @@ from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Selection
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
+from impactibility.analytics.progress import listening
 from impactibility.analytics.rankings.logistic import Logistic
-from impactibility.workspace import refresh
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cards import open_card
 from impactibility.workspace.lottery import arms, end_lottery
@@ -246,16 +246,16 @@ def test_patients_numbered_by_row_cannot_be_listed(running):
         running.preview(unnamed)
 
 
-def test_work_goes_on_while_a_refresh_is_planned_and_is_kept(running, monkeypatch):
-    plan, declined = refresh.look_ahead, []
+def test_work_goes_on_while_a_refresh_is_prepared_and_is_kept(running):
+    declined = []
 
-    def plan_while_someone_declines(*arguments):
-        if not declined:
+    def decline_meanwhile(step):
+        if step.label == "Preparing the lists" and not declined:
             # This would wait for ever if the refresh held the write lock.
-            declined.append(running.set_status("K01", Status.DECLINED))
-        return plan(*arguments)
+            declined.append(step)
+            running.set_status("K01", Status.DECLINED)
 
-    monkeypatch.setattr(refresh, "look_ahead", plan_while_someone_declines)
-    applied = running.refresh(patients().assign(age=80))
+    with listening(decline_meanwhile):
+        applied = running.refresh(patients().assign(age=80))
     assert "K01" not in set(applied.plan.changes.patient_id)
     assert running.cases().status["K01"] == "declined" and len(running.open_ids()) == 12

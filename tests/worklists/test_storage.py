@@ -15,7 +15,7 @@ from impactibility.workspace import schema
 from impactibility.workspace.accounts import Accounts, Role
 from impactibility.workspace.backup import back_up, restore
 from impactibility.workspace.cards import open_card
-from impactibility.workspace.database import FILE_NAME, Database, NotSaved
+from impactibility.workspace.database import FILE_NAME, Database, Unavailable
 from impactibility.workspace.erasure import consequences, delete_dataset, delete_policy
 from impactibility.workspace.policies import Policies
 
@@ -66,12 +66,12 @@ def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
     with running.database.read() as connection:
         pages = connection.exec_driver_sql("PRAGMA page_count").scalar()
     event.listen(running.database.engine, "checkout", fill_disk)
-    with pytest.raises(NotSaved, match="full"):
+    with pytest.raises(Unavailable, match="full"):
         for number in range(100):
             work.add_note(case, note := f"{number} " + "x" * 5000)
             acknowledged.append(note)
     before = running.dump(without=())
-    with pytest.raises(NotSaved):
+    with pytest.raises(Unavailable):
         running.refresh(patients(300))
     assert running.dump(without=()) == before
 
@@ -83,16 +83,25 @@ def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
 
 def test_a_write_that_the_system_refuses_is_reported_too(running):
     resource = pytest.importorskip("resource")
-    case, work = running.case("K00"), running.work()
+    case, work, lists = running.case("K00"), running.work(), running.worklist()
     before, limits = running.dump(without=()), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
-        with pytest.raises(NotSaved, match="free space"):
+        with pytest.raises(Unavailable, match="free space"):
             work.add_note(case, "Refused")
+        for look in (running.cases, lambda: open_card(lists, case)):
+            with pytest.raises(Unavailable, match=r"^Patients cannot be shown.*audit log.* full"):
+                look()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert running.dump(without=()) == before
     work.add_note(case, "Space again")
+
+
+def test_a_damaged_database_is_named_as_the_cause(tmp_path):
+    (tmp_path / FILE_NAME).write_text("Not a database. " * 100)
+    with pytest.raises(InputError, match=r"damaged\. Restore a backup"):
+        Database(tmp_path)
 
 
 def stored_files(root):
@@ -103,7 +112,7 @@ def stored_files(root):
 def test_a_restored_backup_equals_the_original(running, tmp_path):
     running.assign([running.case("K00")], running.hire("Manager"))
     running.work().add_note(running.case("K00"), "Still in the write-ahead log")
-    back_up(running.database, tmp_path / "backup.zip")
+    back_up(running.database, tmp_path / "backup.zip", BOSS)
     restore(tmp_path / "backup.zip", tmp_path / "elsewhere" / "workspace")
     copy = Team(tmp_path / "elsewhere")
     assert copy.dump(without=()) == running.dump(without=())
@@ -112,18 +121,19 @@ def test_a_restored_backup_equals_the_original(running, tmp_path):
 
 
 def test_neither_backup_nor_restore_overwrites_anything(running, tmp_path):
-    back_up(running.database, tmp_path / "backup.zip")
+    back_up(running.database, tmp_path / "backup.zip", BOSS)
     with pytest.raises(InputError, match="already exists"):
-        back_up(running.database, tmp_path / "backup.zip")
+        back_up(running.database, tmp_path / "backup.zip", BOSS)
     with pytest.raises(InputError, match="no folder"):
-        back_up(running.database, tmp_path / "unmounted" / "backup.zip")
+        back_up(running.database, tmp_path / "unmounted" / "backup.zip", BOSS)
+    assert running.workspace.audit.entries("backup")[1] == 1
     with pytest.raises(InputError, match="not empty"):
         restore(tmp_path / "backup.zip", running.workspace.root)
 
 
 @pytest.mark.parametrize("damage", ["cut short", "one byte"])
 def test_a_damaged_backup_restores_nothing(running, tmp_path, damage):
-    back_up(running.database, backup := tmp_path / "backup.zip")
+    back_up(running.database, backup := tmp_path / "backup.zip", BOSS)
     content = bytearray(backup.read_bytes())
     content[500] ^= 0xFF
     backup.write_bytes(content if damage == "one byte" else backup.read_bytes()[:-100])
@@ -133,7 +143,10 @@ def test_a_damaged_backup_restores_nothing(running, tmp_path, damage):
 
 
 def test_a_backup_brings_in_no_cache(running, tmp_path):
-    back_up(running.database, backup := tmp_path / "backup.zip")
+    built = running.workspace.datasets.folder(running.version().policy.dataset) / "built"
+    built.mkdir()
+    (built / "cached.parquet").touch()
+    back_up(running.database, backup := tmp_path / "backup.zip", BOSS)
     with ZipFile(backup, "a") as archive:
         archive.writestr("cache/cache.db", "")
         archive.writestr("../cache/cache.db", "")
