@@ -11,6 +11,8 @@ from impactibility.analytics.names import plain_name
 from impactibility.analytics.values import Value
 
 Role = Literal["id", "condition", "outcome", "score", "attribute", "follow_up", "detail"]
+# How simulated patients' ids begin: the one mark that survives any export or filter.
+SYNTHETIC_ID = "SYN-P"
 
 
 class Column(Value):
@@ -51,6 +53,11 @@ class PatientTable:
     @property
     def id(self) -> str:
         return self.named("id")[0]
+
+    @property
+    def synthetic(self) -> bool:
+        ids = self.frame[self.id]
+        return len(ids) > 0 and all(ids.iloc[end].startswith(SYNTHETIC_ID) for end in (0, -1))
 
     def named(self, *roles: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.role in roles)

@@ -148,9 +148,7 @@ def show_study(
     from impactibility.records.study import load_study
 
     chosen = load_study(study)
-    if code_lists:
-        chosen = chosen.changed(code_lists={name: chosen.lists[name] for name in chosen.lists_used})
-    print(write_document(chosen), end="")
+    print(write_document(chosen.self_contained() if code_lists else chosen), end="")
 
 
 def demo(

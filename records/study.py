@@ -111,6 +111,10 @@ class Study(Value):
         items = (*self.conditions, *self.variables, *self.outcomes)
         return tuple(dict.fromkeys(name for item in items for name in item.lists))
 
+    def self_contained(self) -> Self:
+        """With its own copy of each code list, so that a later release's lists change nothing."""
+        return self.changed(code_lists={name: self.lists[name] for name in self.lists_used})
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for fault in self._faults():

@@ -1,6 +1,7 @@
 """Scenarios saved under a name, kept in their dataset's folder so that they go when it does."""
 
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,12 +12,16 @@ from impactibility.analytics.values import Value
 from impactibility.workspace.datasets import Datasets
 from impactibility.workspace.files import write_value
 from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.studies import keep_whole, key_as_kept
 
 MAX_SAVED = 200
 
 
 class SavedScenario(Value):
-    """`approved` means an analyst saved it, which opens its settings to viewers."""
+    """`approved` means an analyst saved it, which opens its settings to viewers.
+
+    `kept_study` is the key of a whole copy of its study, made when it was saved.
+    """
 
     version: Literal[1] = 1
     name: str = Field(min_length=1, max_length=80)
@@ -24,6 +29,7 @@ class SavedScenario(Value):
     approved: bool = False
     saved: datetime = Field(default_factory=lambda: datetime.now(UTC))
     scenario: Scenario
+    kept_study: str = ""
 
 
 class SavedScenarios:
@@ -34,6 +40,11 @@ class SavedScenarios:
         """By key, oldest first."""
         files = self._folder(dataset).glob("*.json")
         found = {f.stem: SavedScenario.load(f.read_bytes(), "A saved scenario") for f in files}
+        study_key = cache(partial(self._study_key, dataset))
+        for key, each in found.items():
+            if each.kept_study:
+                study = study_key(each.scenario.study, each.kept_study)
+                found[key] = each.changed(scenario=each.scenario.changed(study=study))
         return dict(sorted(found.items(), key=lambda item: item[1].saved))
 
     def approved(self, dataset: str) -> list[Scenario]:
@@ -46,11 +57,16 @@ class SavedScenarios:
             raise InputError(f"A scenario called '{saved.name}' exists. Choose another name.")
         if len(names) >= MAX_SAVED:
             raise InputError(f"A dataset keeps {MAX_SAVED} scenarios at most. Delete one first.")
+        if (held := self._datasets.get(dataset)).kind == "records":
+            saved = saved.changed(kept_study=keep_whole(self._datasets, held, saved.scenario.study))
         write_value(self._folder(dataset) / f"{saved.fingerprint()}.json", saved)
 
     def remove(self, dataset: str, key: str) -> None:
         if key in self.of(dataset):
             (self._folder(dataset) / f"{key}.json").unlink(missing_ok=True)
+
+    def _study_key(self, dataset: str, key: str, kept: str) -> str:
+        return key_as_kept(self._datasets, self._datasets.get(dataset), key, kept)
 
     def _folder(self, dataset: str) -> Path:
         return self._datasets.folder(dataset) / "scenarios"

@@ -1,6 +1,6 @@
 """The studies of a dataset of records, and the patient table that any dataset gives.
 
-A study's key is a shipped name or a saved one's, which never changes its meaning. `@DATE` after
+A study's key is a shipped name, a saved one's, or that of a copy kept whole. `@DATE` after
 it moves the index date, and `~scoring` leaves the outcomes out. The empty key is the default.
 """
 
@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.table import PatientTable
@@ -30,6 +31,11 @@ class _Built(Value):
     missing: dict[str, str]
 
 
+class _Folders(NamedTuple):
+    saved: Path
+    kept: Path
+
+
 def records_folder(dataset_folder: Path) -> Path:
     return dataset_folder / "records"
 
@@ -43,10 +49,11 @@ def patient_table(datasets: Datasets, dataset: Dataset, study: str) -> PatientTa
 def study_of(datasets: Datasets, dataset: Dataset, key: str) -> Study:
     parts = _KEY.fullmatch(key)
     name = parts and (parts[1] or DEFAULT_STUDY)
-    saved = _studies(datasets, dataset) / f"{name}.yaml"
-    if not parts or not (name in shipped_names() or saved.is_file()):
+    files = (folder / f"{name}.yaml" for folder in _folders(datasets, dataset))
+    saved = next(filter(Path.is_file, files), None)
+    if not parts or not (saved or name in shipped_names()):
         raise InputError("This dataset has no such study. Choose one on the Cohort page.")
-    settings = dict(load_study(saved if saved.is_file() else str(name)))
+    settings = dict(load_study(saved or str(name)))
     settings |= {"index_date": parts[2]} if parts[2] else {}
     return validated(settings | ({"scoring": True} if parts[3] else {}), Study, "The link's study")
 
@@ -58,18 +65,26 @@ def key_at(key: str, index_date: date, *, scoring: bool = False) -> str:
 
 def save_study(datasets: Datasets, dataset: Dataset, study: Study) -> str:
     """Keep the study as a readable file, and return its key."""
-    folder, key = _studies(datasets, dataset), f"{study.name}-{study.fingerprint()[:8]}"
-    folder.mkdir(exist_ok=True)
-    if len(list(folder.iterdir())) >= MOST_STUDIES:
-        raise InputError(f"This dataset has {MOST_STUDIES:,} saved studies, which is the limit.")
-    with replacing(folder / f"{key}.yaml") as draft:
-        draft.write_text(write_document(study), "utf-8")
-    return key
+    return _write(_folders(datasets, dataset).saved, study)
+
+
+def keep_whole(datasets: Datasets, dataset: Dataset, key: str) -> str:
+    """The key of a copy that no later edit to a shipped study or code list can reach."""
+    study = study_of(datasets, dataset, key).self_contained()
+    return _write(_folders(datasets, dataset).kept, study)
+
+
+def key_as_kept(datasets: Datasets, dataset: Dataset, key: str, kept: str) -> str:
+    """`key` for as long as it means what it did, so that links to either open one analysis."""
+    with suppress(InputError):
+        if _key(study_of(datasets, dataset, key).self_contained()) == kept:
+            return key
+    return kept
 
 
 def saved_studies(datasets: Datasets, dataset: Dataset, *, most: int = 12) -> dict[str, Study]:
     """The studies saved most recently, by key."""
-    files = _newest_first(_studies(datasets, dataset), "*.yaml")[:most]
+    files = _newest_first(_folders(datasets, dataset).saved, "*.yaml")[:most]
     return {file.stem: load_study(file) for file in files}
 
 
@@ -98,8 +113,22 @@ def _parts(table: PatientTable) -> dict:
     return {name: getattr(table, name) for name in ("frame", "columns", "funnel", "notes")}
 
 
-def _studies(datasets: Datasets, dataset: Dataset) -> Path:
-    return datasets.folder(dataset.id) / "studies"
+def _folders(datasets: Datasets, dataset: Dataset) -> _Folders:
+    folder = datasets.folder(dataset.id)
+    return _Folders(saved=folder / "studies", kept=folder / "scenarios" / "studies")
+
+
+def _key(study: Study) -> str:
+    return f"{study.name}-{study.fingerprint()[:8]}"
+
+
+def _write(folder: Path, study: Study) -> str:
+    folder.mkdir(parents=True, exist_ok=True)
+    if len(list(folder.iterdir())) >= MOST_STUDIES:
+        raise InputError(f"This dataset has {MOST_STUDIES:,} saved studies, which is the limit.")
+    with replacing(folder / f"{_key(study)}.yaml") as draft:
+        draft.write_text(write_document(study), "utf-8")
+    return _key(study)
 
 
 def _newest_first(folder: Path, pattern: str) -> list[Path]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from impactibility.analytics.table import SYNTHETIC_ID
 from impactibility.analytics.values import Counts
 from impactibility.records.layout import TABLES
 from impactibility.records.simulate.population import ETHNICITIES, NEVER, Population
@@ -52,7 +53,7 @@ class Rows:
         )
         died = np.flatnonzero(people.death < NEVER)
         self.add("deaths", died, date=people.death[died])
-        ids = pa.array([f"P{people.first_id + row:08}" for row in range(people.size)])
+        ids = pa.array([f"{SYNTHETIC_ID}{people.first_id + row:08}" for row in range(people.size)])
         return {name: _table(name, parts, ids) for name, parts in self._parts.items()}
 
 

@@ -11,6 +11,7 @@ from impactibility.analytics.cohort import build_cohort
 from impactibility.analytics.rankings.logistic import Logistic
 from impactibility.analytics.rankings.published import Published
 from impactibility.records.build import build_table
+from impactibility.records.patients import load_patients
 from impactibility.records.simulate import batches, simulate
 from impactibility.records.simulate.population import day_number
 from impactibility.records.simulate.truth import DEMO_PEOPLE
@@ -23,6 +24,14 @@ from support import run
 def demo(tmp_path_factory):
     simulate(folder := tmp_path_factory.mktemp("demo"), DEMO_PEOPLE)
     return folder
+
+
+def test_a_simulated_table_is_known_by_its_ids(tmp_path):
+    simulate(tmp_path, 500)
+    frame = build_table(tmp_path, load_study("heart-failure")).frame
+    assert load_patients(frame).synthetic
+    frame.loc[3, "patient_id"] = "4857773456"
+    assert not load_patients(frame).synthetic
 
 
 def test_conditions_and_deaths_equal_the_truth(demo):
