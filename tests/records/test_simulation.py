@@ -38,7 +38,7 @@ def test_conditions_and_deaths_equal_the_truth(demo):
     study = load_study("heart-failure")
     frame = build_table(demo, study).frame
     ((truth, _),) = batches(DEMO_PEOPLE)
-    rows, index = frame.patient_id.str[1:].astype(int), day_number(date(2025, 1, 1))
+    rows, index = frame.patient_id.str[-8:].astype(int), day_number(date(2025, 1, 1))
     assert truth.has("heart_failure", index)[rows].all() and len(frame) > 3000
     for condition in study.conditions[1:]:
         found = frame.filter(regex=f"^{condition.name}(_|$)").sum(axis=1)
