@@ -1,12 +1,11 @@
 """The Optimise, Business case, Equity and Did it work? pages."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from impactibility.analytics import comparison
 from impactibility.workspace.accounts import Role
 
 from casework_support import Team, patients
@@ -70,6 +69,9 @@ def test_optimising_pinning_and_excluding(server, analyst, dataset):
     follow(analyst, "Exclude")
     expect(ours).not_to_contain_text("Chronic kidney disease + COPD")
     expect(analyst.get_by_text("Excluded: Chronic kidney disease + COPD")).to_be_visible()
+    expect(analyst.locator(".clause-pickers option:checked").first).to_have_text("Choose…")
+    buttons = (analyst.get_by_role("button", name=name) for name in ("Pin", "Exclude"))
+    assert len({button.bounding_box()["y"] for button in buttons}) == 1
     choose(analyst, "Patients who have", "Prior admissions at least 1")
     analyst.get_by_role("button", name="Pin").click()
     settle(analyst)
@@ -162,7 +164,9 @@ def test_an_effect_is_claimed_only_for_a_lottery(server, analyst, dataset):
     expect(analyst.locator("#in-use")).to_contain_text("Subgroups by expected benefit")
 
 
-def test_a_policys_effect_reaches_its_business_case(server, page, team):
+def test_a_policys_effect_reaches_its_business_case(server, page, team, monkeypatch):
+    # In about one draw in 25, COPD has too few events for a viewer to get effects by subgroup.
+    monkeypatch.setattr(comparison, "token_hex", lambda _: "0")
     team.freeze(frame=patients(400, outcome=True), holdback=0.5, capacity="300")
     team.refresh(patients(400))
     later = patients(400, outcome=True)
@@ -172,6 +176,5 @@ def test_a_policys_effect_reaches_its_business_case(server, page, team):
     server.open(page, "/evaluation?show=effect")
     expect(page.locator("h1")).to_contain_text("The programme reduced the risk")
     follow(page, "Use in the business case")
-    # The draw decides whether any subgroup is large enough for a viewer to get its own effect.
-    expect(page.locator("h1")).to_contain_text(re.compile("At the measured (mean )?effect"))
+    expect(page.locator("h1")).to_contain_text("At the measured mean effect of 51%, 300 places")
     expect(page.locator("#in-use")).to_contain_text("Last year")

@@ -14,7 +14,7 @@ from impactibility.analytics.groups import groups_of
 from support import cohort_of
 
 
-def served(**groups):
+def served(pooled=False, **groups):
     """From each group's (reached, missed, enrolled without the event, neither)."""
     kinds = [(True, True), (False, True), (True, False), (False, False)]
     rows = [
@@ -25,7 +25,11 @@ def served(**groups):
     ]
     frame = pd.DataFrame(rows, columns=["area", "listed", "outcome"])
     return equity_table(
-        cohort_of(frame), "area", np.flatnonzero(frame.listed), np.full(len(frame), 0.2)
+        cohort_of(frame),
+        "area",
+        np.flatnonzero(frame.listed),
+        np.full(len(frame), 0.2),
+        pooled=pooled,
     )
 
 
@@ -88,6 +92,21 @@ def test_a_gap_that_would_narrow_a_small_count_down_is_hidden():
     table = served(east=(60, 40, 90, 310), west=(1, 19, 30, 120))
     assert table.gap[1] == -1
     assert np.isnan(protect_equity(table).gap[1])
+
+
+def test_a_tiny_group_does_not_hide_a_large_one():
+    groups = {"f": (60, 40, 90, 310), "m": (20, 80, 30, 120), "u": (1, 0, 0, 2)}
+    shown = protect_equity(served(pooled=True, **groups))
+    assert dict(zip(shown.group, shown.reached, strict=True)) == {
+        "f": 60,
+        "m and 1 small group": 21,
+    }
+    few = served(pooled=True, **groups, x=(2, 2, 2, 2))
+    assert dict(zip(few.group, few.patients, strict=True)) == {
+        "f": 500,
+        "m": 250,
+        "2 small groups": 11,
+    }
 
 
 def test_groups_of_each_kind_of_column():

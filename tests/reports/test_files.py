@@ -89,7 +89,7 @@ def test_synthetic_data_is_marked_on_every_slide_page_and_sheet(tmp_path):
     assert len(parts) > 30 and all("Synthetic data" in part for part in parts)
     documented = words("documentation", files["documentation"])
     assert "records dated 1 January 2024 to 31 December 2024" in documented
-    assert f"has {demo.cohort.column('practice').nunique()} sites" in documented
+    assert f"came from {demo.cohort.column('practice').nunique()} sites" in documented
 
 
 def test_the_deck_is_wide_with_findings_for_titles_notes_and_no_pictures(analysis, files):
@@ -153,6 +153,7 @@ def test_the_documentation_has_every_item_that_cms_lists(analysis, files):
     items = ["Need for the model", "Sample", "Method", "Variables", "Performance", "Limitations"]
     items += ["Unadjusted and adjusted outcomes", "Recalibration schedule"]
     assert all(f"{number}. {item}" in said for number, item in enumerate(items, 1))
+    assert "Smallest share of the cohort in a rule 2.0%" in said
     assert "Asthma with a medication gap No Column “ASTH_gap”" in said
     assert f"Brier score {Assessed(analysis).figures().value.brier:.4f}" in said
     assert f"about {findings.with_interval(analysis.expected, 'missed')[0]} " in said
@@ -208,6 +209,36 @@ def test_a_group_left_behind_takes_the_equity_slide():
     assert (
         story(analysis_of(frame), Options()).section(topics.EQUITY).title.startswith("Sex “Male”")
     )
+
+
+def answers_of(analysis):
+    return dict(story(analysis, Options()).sections[0].exhibit.rows.to_numpy())
+
+
+def test_the_decision_admits_a_better_ranking_and_a_leak():
+    frame = patients()
+    assert "Is there a better way?" not in answers_of(analysis_of(frame))
+    frame["days"] = np.random.default_rng(0).normal(2 * frame.outcome)
+    assert (
+        "“Logistic regression” would reach"
+        in answers_of(analysis_of(frame))["Is there a better way?"]
+    )
+    frame["days"] = np.random.default_rng(0).normal(3.5 * frame.outcome)
+    leaky = analysis_of(frame, method="logistic")
+    assert "too good to be true" in story(leaky, Options()).sections[0].title
+    assert "recorded after the outcome" in answers_of(leaky)["Can we trust it?"]
+
+
+def test_the_briefing_says_what_was_observed_and_where_equity_was_counted():
+    analysis = veneto(capacity=349)
+    said = words("briefing", export("briefing", analysis, Options()))
+    assert "Observed in this cohort at 342 places, the nearest" in said
+    assert "Observed in this cohort; subgroups overlap" in said
+
+
+def test_a_condition_that_nobody_has_is_not_charted():
+    population = story(analysis_of(patients().assign(Rare=0)), Options()).section(topics.POPULATION)
+    assert len(population.exhibit.rows) == 3
 
 
 def test_a_shuffled_outcome_is_admitted_in_the_decision():

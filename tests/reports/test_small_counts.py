@@ -8,7 +8,8 @@ import pytest
 
 from impactibility.analytics.errors import NotEstimable
 from impactibility.reports.exports import export
-from impactibility.reports.story.whole import Options
+from impactibility.reports.story import topics
+from impactibility.reports.story.whole import Options, story
 
 from reporting import (
     analysis_of,
@@ -41,7 +42,7 @@ def with_eight_events():
 def beside_the_name(said):
     """The figures that follow each mention, up to the next name or sentence."""
     return re.findall(
-        rf"{NAME}(?:; Diabetes with a medication gap)?”?:?((?: (?:[\d.,%]+|hidden))*)", said
+        rf"{NAME}(?: or Diabetes with a medication gap)?”?:?((?: (?:[\d.,%]+|hidden))*)", said
     )
 
 
@@ -112,6 +113,12 @@ def test_an_individual_ranking_hides_the_few_places_that_a_subgroup_gets():
         assert not any(0 < n <= 10 for n in [*shown, 120 - sum(shown)])
 
 
+def test_places_that_skip_between_subgroups_need_an_approved_capacity():
+    for method, shown in (("logistic", False), ("published", True)):
+        report = story(veneto(method=method, capacity=342), Options(approved=False))
+        assert bool(report.section(topics.PLACES)) == shown
+
+
 def test_a_small_group_and_a_small_exclusion_are_hidden():
     frame = patients().astype({"outcome": "Int8"})
     frame.loc[:5, "sex"] = "Unknown"
@@ -119,7 +126,8 @@ def test_a_small_group_and_a_small_exclusion_are_hidden():
     frame.loc[100:103, "outcome"] = None
     book = sheets(export("workbook", analysis_of(frame), Options()))
     groups = sheet_table(book["Equity in full 1"]).set_index("Group").Patients
-    assert groups.Unknown == groups.Other == "hidden"
+    assert groups.index.tolist() == ["Female", "Male", "Other and 1 small group"]
+    assert groups.sum() == 2996
     assert sheet_table(book["Cohort"]).Remaining.tolist() == [2996]
 
 
