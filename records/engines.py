@@ -2,21 +2,25 @@
 
 import glob
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records.layout import IMPORTED, REQUIRED, SQL_TYPES, TABLES, Type
 
+T = TypeVar("T")
+_REPEAT_SECONDS = 0.4
 # Beyond this DuckDB spills to disk.
 MEMORY_LIMIT = "2500MB"
 # What systems store in place of a missing value, and an import would have taken as one.
@@ -81,19 +85,35 @@ class Engine(ABC):
 
 
 class DuckDB(Engine):
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, worker: ThreadPoolExecutor) -> None:
         super().__init__()
-        self.connection = connection
+        self.connection, self._worker = connection, worker
+        self._doing = "Reading the records"
+
+    def hear(self, step: progress.Step) -> None:
+        self._doing = step.label
+
+    def _attended(self, query: Callable[[], T]) -> T:
+        """A query can take minutes, so the latest step is repeated while it runs, for Cancel."""
+        running = self._worker.submit(query)
+        try:
+            while wait([running], _REPEAT_SECONDS).not_done:
+                progress.announce(self._doing, seconds=0)
+        finally:
+            while not running.done():
+                self.connection.interrupt()
+                wait([running], _REPEAT_SECONDS)
+        return running.result()
 
     def fetch(self, sql: str) -> pa.Table:
-        return self.connection.sql(sql).to_arrow_table()
+        return self._attended(lambda: self.connection.sql(sql).to_arrow_table())
 
     def view(self, name: str, sql: str) -> None:
         self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
 
     def keep(self, sql: str) -> str:
         name = self.new_name()
-        self.connection.execute(f"CREATE TEMP TABLE {name} AS {sql}")
+        self._attended(lambda: self.connection.execute(f"CREATE TEMP TABLE {name} AS {sql}"))
         return name
 
     def upload(self, table: pa.Table) -> str:
@@ -104,7 +124,7 @@ class DuckDB(Engine):
 
     def write(self, sql: str, file: Path) -> int:
         """Save a query's rows as Parquet, and count them."""
-        self.connection.sql(sql).to_parquet(str(file))
+        self._attended(lambda: self.connection.sql(sql).to_parquet(str(file)))
         return pq.read_metadata(file).num_rows
 
     def find(self, location: str, table: str) -> str | None:
@@ -126,10 +146,12 @@ def duckdb_engine(spill_in: Path | None = None) -> Iterator[DuckDB]:
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
         }
-        with duckdb.connect(config=settings) as connection:
+        with duckdb.connect(config=settings) as connection, ThreadPoolExecutor(1) as worker:
             connection.execute("SET enable_progress_bar = false")
+            engine = DuckDB(connection, worker)
             try:
-                yield DuckDB(connection)
+                with progress.listening(engine.hear):
+                    yield engine
             except duckdb.OutOfMemoryException:
                 raise InputError(
                     "These records need more memory or temporary disk than there is. Free some "

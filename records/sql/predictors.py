@@ -27,7 +27,7 @@ _MEASURES: dict[Measure, tuple[str, Kind, str]] = {
     "any": ("bool_or({chosen})", "flag", "false"),
     "count": ("count(CASE WHEN {chosen} THEN 1 END)", "number", "0"),
     "days": ("count(DISTINCT CASE WHEN {chosen} THEN e.date END)", "number", "0"),
-    "distinct": ("count(DISTINCT CASE WHEN {chosen} THEN k.plain END)", "number", "0"),
+    "distinct": ("count(DISTINCT k.number) FILTER (WHERE {chosen})", "number", "0"),
     "cost": ("round(sum(CASE WHEN {chosen} THEN e.cost END), 2)", "number", "0"),
     "bed_days": (
         f"""CAST(sum(CASE WHEN {{chosen}} THEN {days_between("e.date", "e.discharge_date")} END)

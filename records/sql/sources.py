@@ -71,8 +71,8 @@ class Sources:
         """A query for the patients, with every aggregate named since the last call."""
         pending, self._pending = self._pending, []
         columns, joins = ["c.*"], []
-        for source in dict.fromkeys(aggregate.source for aggregate in pending):
-            wanted = [aggregate for aggregate in pending if aggregate.source == source]
+        for source, apart in dict.fromkeys(map(self._pass, pending)):
+            wanted = [part for part in pending if self._pass(part) == (source, apart)]
             totals = ", ".join(f"{part.sql} AS {self._names[part]}" for part in wanted)
             rows, where = self._rows(source, wanted, patients)
             held = self.engine.keep(
@@ -84,25 +84,35 @@ class Sources:
             columns += [self._names[part] for part in wanted]
         return f"SELECT {', '.join(columns)} FROM {patients} c {' '.join(joins)}"
 
+    def _pass(self, part: Aggregate) -> tuple[Source, bool]:
+        """Dropping copies is costly, so counts of a few codes are made from only their rows."""
+        coded = part.source in ("diagnoses", "dispensings")
+        return part.source, coded and self._drops_copies(part.source, [part])
+
+    def _drops_copies(self, table: str, wanted: list[Aggregate]) -> bool:
+        return any(part.adds_up for part in wanted) and table not in self.engine.imported
+
     def _rows(self, source: Source, wanted: list[Aggregate], patients: str) -> tuple[str, str]:
         """The source's rows, and the test that they all pass."""
         lists = list(dict.fromkeys(name for part in wanted for name in part.lists))
         flags = [self.flag(name) for name in lists]
         table = "admissions" if source == "all_stays" else str(source)
-        if any(part.adds_up for part in wanted) and table not in self.engine.imported:
-            # Copies are dropped only where they matter, and only from these patients' rows.
-            table = f"""(SELECT DISTINCT e.* FROM {table} e
-                         JOIN {patients} c ON e.patient_id = c.patient_id)"""
+        coded, where = "", "true"
+        if source in ("diagnoses", "dispensings"):
+            lookup = self._lookup(source, lists, whole=not all(part.lists for part in wanted))
+            coded = f"JOIN {lookup} k ON e.code = k.code AND e.system = k.system"
+            where = self._history if all(part.in_history for part in wanted) else where
+        if self._drops_copies(table, wanted):
+            table = f"""(SELECT DISTINCT e.* FROM {table} e {coded}
+                         JOIN {patients} c ON e.patient_id = c.patient_id WHERE {where})"""
+        if coded:
+            return f"{table} e {coded}", where
         if source in ("admissions", "all_stays"):
             earlier = source == "admissions"
             rows = stays.stays(stays.episodes_of(patients, history_only=earlier, admissions=table))
             if lists:
                 rows = stays.with_diagnoses(rows, patients, self._lookup("diagnoses", lists), flags)
             return f"({rows}) e", "true"
-        if source in ("diagnoses", "dispensings"):
-            lookup = self._lookup(source, lists, whole=not all(part.lists for part in wanted))
-            coded = f"{table} e JOIN {lookup} k ON e.code = k.code AND e.system = k.system"
-            return coded, self._history if all(part.in_history for part in wanted) else "true"
         if source == "treatments":
             dispensings = f"(SELECT * FROM dispensings e WHERE {self._history})"
             supplies = gaps.supplies(
@@ -123,6 +133,7 @@ class Sources:
         found = classify(codes, {name: self.survey.lists[name] for name in lists})
         lookup = pd.concat([codes, found.rename(columns=self.flag)], axis=1)
         lookup["plain"] = plain_codes(codes)
+        lookup["number"] = pd.factorize(lookup["plain"])[0]
         if set(charlson.LISTS) <= set(lists):
             lookup["charlson"] = charlson.condition_bits(found)
         kept = lookup if whole else lookup[found.any(axis=1)]

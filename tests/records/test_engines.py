@@ -7,8 +7,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.records.build import build_table
+from impactibility.records.engines import duckdb_engine
 from impactibility.records.layout import TABLES
 from impactibility.records.simulate import simulate
 from impactibility.records.spark import spark_engine
@@ -86,3 +88,18 @@ def test_catalogue_tables_with_awkward_dates_and_text(spark, tmp_path):
 def test_a_folder_without_records_is_named(spark, tmp_path):
     with pytest.raises(InputError, match="no table of people"):
         build_table(tmp_path, study(), spark)
+
+
+def test_a_query_that_would_run_for_hours_reports_its_step_and_can_be_stopped():
+    heard = []
+
+    def cancel_at_the_repeat(step):
+        heard.append(step.label)
+        if len(heard) > 1:
+            raise KeyboardInterrupt
+
+    with progress.listening(cancel_at_the_repeat), duckdb_engine() as engine:
+        progress.announce("Counting", seconds=1)
+        with pytest.raises(KeyboardInterrupt):
+            engine.row("SELECT sum(hash(range)) FROM range(100_000_000_000_000)")
+    assert heard == ["Counting", "Counting"]
