@@ -1,87 +1,175 @@
-"""A policy with 100,000 places among 250,000 simulated patients, each with a name and 20
-conditions, shared between 25 case managers. Requests are those a browser sends, to a real server on
-loopback, and are timed until the reply is read; drawing it is not included. An analyst's list holds
-all 100,000. Each figure is the 95th percentile of 60 requests with seeded, random choices, and
-includes writing its audit entry to disk. A month later, 2% of condition flags differ."""
+"""Two months of a policy with places for a tenth of 1,000, 100,000 and 1M simulated patients, each
+with a name and 20 conditions. 25 case managers share the cases, and the audit log has as many
+entries as there are patients. A month later, 2% of condition flags differ. Requests are those a
+browser sends, to a real server on loopback, and are timed until the reply is read; drawing it is
+not included. A page's time includes its grid's first rows. Cold is the first visit, and warm the
+median of three more. Commands are fresh processes, timed at 1M. The rows for the analyst, whose
+list holds all 100,000 cases, and for a case manager are the 95th percentile of 60 requests with
+seeded, random choices, and include writing the audit entry to disk."""
 
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
 import requests
-from harness import Result, population, run_process, within
+from harness import Result, duration, population, run_process, timed, within
 
 from impactibility.analytics.table import Column, PatientTable
-from impactibility.workspace.accounts import Role, User
-from impactibility.workspace.analysis import Analysis
-from impactibility.workspace.casework import Casework
-from impactibility.workspace.policies import Policies, Policy
-from impactibility.workspace.scenario import Scenario
-from impactibility.workspace.worklist import SORTABLE, Filter, Worklist
+from impactibility.workspace.accounts import Role
+from impactibility.workspace.worklist import SORTABLE
 from impactibility.workspace.workspace import Workspace
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from calling import Tab, over_http
-from driving import PASSWORD, serving
+from driving import PASSWORD, Server, serving
 
-PLACES, PATIENTS, MANAGERS, REQUESTS = 100_000, 250_000, 25, 60
-LIMIT = 0.2
+SIZES, MANAGERS, REQUESTS = (1_000, 100_000, 1_000_000), 25, 60
+LIMIT, WARM_LIMIT = 0.2, 0.5
+Times = Iterator[tuple[str, list[float]]]
 
 
 def run() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as folder:
-        workspace, table = Workspace(Path(folder, "workspace")), named(population(PATIENTS, 20))
-        analyst = workspace.accounts.create("Analyst", PASSWORD, Role.ANALYST)
-        dataset = workspace.datasets.add_table("January", table)
-        scenario = Scenario(dataset=dataset.id, capacity=str(PLACES))
-        policy = Policy.of(Analysis.stored(workspace.datasets, workspace.cache, scenario))
-        Policies(workspace.database).freeze("Large", policy, analyst)
-        yield command(
-            "First `refresh --apply`", workspace, "refresh", "Large", dataset.id, "--apply"
+    times, at_largest = defaultdict(list), []
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder, serving(folder) as server:
+            for what, seconds in two_months(server, size):
+                times[what].append(seconds)
+            if size == SIZES[-1]:
+                at_largest += use(signed_in(server, "analyst"), "Analyst")
+                at_largest += use(signed_in(server, "Manager 0"), "Case manager")
+                at_largest += commands(server.workspace, Path(folder))
+    for what, each in times.items():
+        measured = "; ".join(" / ".join(map(duration, seconds)) for seconds in each)
+        if len(each[-1]) == 1:
+            yield Result(f"{what} at 1,000; 100,000; 1M", measured)
+        else:
+            what += ", cold / warm at 1,000; 100,000; 1M"
+            yield Result(what, measured, "warm under 500 ms", each[-1][1] < WARM_LIMIT)
+    yield from at_largest
+
+
+def two_months(server: Server, size: int) -> Times:
+    workspace, table = server.workspace, named(population(size, 20))
+    server.add_user(Role.ANALYST)
+    owner = signed_in(server, server.add_user(Role.OWNER))
+    hire = partial(workspace.accounts.create, password=PASSWORD, role=Role.CASE_MANAGER)
+    team = [hire(f"Manager {number}").id for number in range(MANAGERS)]
+    fill_audit_log(workspace, size)
+    scenario = f"dataset={workspace.datasets.add_table('January', table).id}&capacity=10%25"
+    yield visits("Policies", owner, f"/policies?{scenario}")
+    yield click("Freeze", owner, "policy-freeze", "Frozen", policy_name="Large")
+    yield visits("Refresh, first month", owner, "/refresh", "changes")
+    yield click("Apply, first month", owner, "refresh-apply", "Applied")
+    yield visits("Worklists", owner, "/worklists", "worklist")
+    everyone = {"worklist_scope": "list", "worklist_owners": team}
+    yield click("Assign every case", owner, "worklist-assign", f"for {size // 10:,} p", **everyone)
+    yield click("Worklist as CSV", owner, "worklist-csv", "worklist.csv")
+    yield click("Worklist as Excel", owner, "worklist-xlsx", "worklist.xlsx")
+    manager = signed_in(server, "Manager 0")
+    seconds, printed = timed(lambda: manager.send("GET", "/print/worklist"), repeats=1)
+    assert printed.ok
+    yield "Print one case manager's list", [seconds]
+    yield visits("Tool kits", owner, "/tool-kits")
+    yield click("Save a tool kit", owner, "kit-save", "saved")
+    workspace.datasets.add_table("February", a_month_later(table))
+    yield visits("Refresh, next month", owner, "/refresh", "changes")
+    yield click("Changes as CSV", owner, "changes-csv", "changes.csv")
+    yield from apply_while_others_work(owner, manager)
+    yield from administer(owner)
+
+
+def apply_while_others_work(owner: Tab, manager: Tab) -> Times:
+    case, waits = show(manager, "/worklists", "worklist")[0]["id"], [0.0]
+    with ThreadPoolExecutor(1) as pool:
+        applying = pool.submit(
+            click, "Apply, next month", owner, "refresh-apply", "Applied", refresh_accept=True
         )
-        yield share_out(workspace, analyst)
-        with serving(folder) as server:
-            for name, who in (("Analyst", "Analyst"), ("Manager 0", "Case manager")):
-                yield from use(over_http(server.url, requests.Session()).sign_in(name), who)
-        later = workspace.datasets.add_table("February", a_month_later(table)).id
-        applying = ("refresh", "Large", later, "--apply", "--accept-warnings")
-        yield command("Next month's `refresh --apply`", workspace, *applying)
-        yield command("`worklist` as CSV", workspace, "worklist", "Large")
+        while not applying.done():
+            waits.append(
+                timed(lambda: manager.act("card-open", "data", {"case": case}), repeats=1)[0]
+            )
+            sleep(0.05)
+    yield applying.result()
+    yield "The longest wait for a card meanwhile", [max(waits)]
+
+
+def administer(owner: Tab) -> Times:
+    yield visits("Accounts", owner, "/accounts")
+    new = {"account_name": "New", "account_password": PASSWORD}
+    yield click("Add an account", owner, "account-add", "Added", **new)
+    yield visits("Audit log", owner, "/audit", "audit")
+    search = partial(owner.act, "audit-grid", "getRowsRequest", {}, audit_search="P100000123")
+    yield "Find a patient in the audit log", [timed(search, repeats=1)[0]]
+    yield click("Audit log as CSV", owner, "audit-csv", "audit.csv", audit_search="")
+
+
+def commands(workspace: Workspace, folder: Path) -> Iterator[Result]:
+    def command(what: str, *arguments: object, root: Path = workspace.root) -> Result:
+        whole = ["-m", "impactibility", *arguments, "--workspace", root]
+        return within(f"`{what}`", run_process(whole)[0])
+
+    _, january, _ = workspace.datasets.all()
+    again = ("Large", january.id, "--apply", "--accept-warnings", "--format", "csv")
+    yield command("refresh --apply", "refresh", *again)
+    yield command("worklist --format csv", "worklist", "Large", "--format", "csv")
+    yield command("backup", "backup", folder / "backup.zip")
+    yield command("restore", "restore", folder / "backup.zip", root=folder / "restored")
+    yield command("delete-dataset", "delete-dataset", january.id, "--yes")
 
 
 def named(table: PatientTable) -> PatientTable:
-    names = (
-        "Forename" + table.frame.patient_id.str[-3:] + " Surname" + table.frame.patient_id.str[-5:]
-    )
+    ids = table.frame.patient_id
+    names = "Forename" + ids.str[-3:] + " Surname" + ids.str[-5:]
     columns = (*table.columns, Column(name="name", role="detail"))
     return PatientTable(table.frame.assign(name=names), columns)
 
 
 def a_month_later(table: PatientTable) -> PatientTable:
-    rng = np.random.default_rng(1)
-    flipped = {n: table.frame[n] ^ (rng.random(PATIENTS) < 0.02) for n in table.named("condition")}
-    return replace(table, frame=table.frame.assign(**flipped))
+    rng, frame = np.random.default_rng(1), table.frame
+    flipped = {n: frame[n] ^ (rng.random(len(frame)) < 0.02) for n in table.named("condition")}
+    return replace(table, frame=frame.assign(**flipped))
 
 
-def command(what: str, workspace: Workspace, *arguments: str) -> Result:
-    options = ("--workspace", workspace.root, "--format", "csv")
-    return within(what, run_process(["-m", "impactibility", *arguments, *options])[0])
+def fill_audit_log(workspace: Workspace, entries: int) -> None:
+    with workspace.database.write() as connection:
+        connection.exec_driver_sql(
+            """WITH RECURSIVE past(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM past LIMIT ?)
+            INSERT INTO audit_log (at, who, action, detail, dataset, patient_id)
+            SELECT datetime(1700000000 + 30 * n, 'unixepoch'), 'Manager ' || (n % 25), 'viewed',
+                'A card in Large', 'abcdef012345', 'P' || (100000000 + n % 50000) FROM past""",
+            (entries,),
+        )
 
 
-def share_out(workspace: Workspace, analyst: User) -> Result:
-    hire = workspace.accounts.create
-    hire("Owner", PASSWORD, Role.OWNER)
-    team = [hire(f"Manager {number}", PASSWORD, Role.CASE_MANAGER) for number in range(MANAGERS)]
-    lists = Worklist(workspace.database, Policies(workspace.database).named("Large"), analyst)
-    started = perf_counter()
-    done = Casework(lists).assign(Filter(), team, seen=lists.latest_change())
-    assert done.changed == PLACES
-    return within("Assigning every case", perf_counter() - started)
+def signed_in(server: Server, name: str) -> Tab:
+    return over_http(server.url, requests.Session()).sign_in(name)
+
+
+def show(tab: Tab, url: str, grid: str = "") -> list[dict]:
+    assert "'problem'" not in (drawn := str(tab.open(url))) and "'page'" in drawn
+    if not grid:
+        return []
+    tab.act(f"{grid}-grid", "getRowsRequest", {})
+    return tab.props[f"{grid}-grid"]["getRowsResponse"]["rowData"]
+
+
+def visits(what: str, tab: Tab, url: str, grid: str = "") -> tuple[str, list[float]]:
+    cold, *warm = (timed(lambda: show(tab, url, grid), repeats=1)[0] for _ in range(4))
+    return what, [cold, float(np.median(warm))]
+
+
+def click(what: str, tab: Tab, button: str, says: str, **boxes: object) -> tuple[str, list[float]]:
+    seconds, reply = timed(lambda: tab.act(button, **boxes), repeats=1)
+    assert says in str(reply), str(reply)[:500]
+    return what, [seconds]
 
 
 def use(tab: Tab, who: str) -> Iterator[Result]:
