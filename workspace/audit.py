@@ -57,8 +57,13 @@ class Audit:
         newest = shown.where(*passes).order_by(audit_log.c.id.desc()).offset(start).limit(size)
         counted = select(func.count()).select_from(audit_log).where(*passes)
         with self._database.read() as connection:
-            total = connection.execute(counted).scalar_one()
-            return frame_of(connection, newest, rows=total if size is None else 0), total
+            if size is None:
+                total = connection.execute(counted).scalar_one()
+                return frame_of(connection, newest, rows=total), total
+            page = frame_of(connection, newest)
+            # A page that is not full is the last, which saves searching the log a second time.
+            is_last = len(page) < size and (len(page) or not start)
+            return page, start + len(page) if is_last else connection.execute(counted).scalar_one()
 
 
 def _mentions(word: str, datasets: Mapping[str, str]) -> ColumnElement[bool]:

@@ -44,6 +44,8 @@ _PRAGMAS = (
 # SQLite's usual 2 MB of cache makes a change to every case several times slower.
 _KILOBYTES_TO_READ, _KILOBYTES_TO_WRITE = 2000, 400_000
 ROWS_A_STEP = 20_000
+# With more alive at once, the garbage collector doubles the time that reading takes.
+_ROWS_A_FETCH = 200
 _NO_SPACE = "Everything saved earlier is safe. Try again once there is free space."
 _DAMAGED = "the workspace's database is damaged. Restore a backup into a new folder."
 _CAUSES = {
@@ -77,9 +79,9 @@ def now() -> datetime:
 def frame_of(connection: Connection, query: Executable, *, rows: int = 0) -> pd.DataFrame:
     """Given how many `rows` to expect, it reports its progress."""
     result = connection.execute(query)
-    parts: Iterable[Sequence[Row]] = result.partitions(ROWS_A_STEP)
+    parts: Iterable[Sequence[Row]] = result.partitions(_ROWS_A_FETCH)
     if rows > ROWS_A_STEP:
-        parts = progress.track(parts, "Reading", total=ceil(rows / ROWS_A_STEP))
+        parts = progress.track(parts, "Reading", total=ceil(rows / _ROWS_A_FETCH))
     return pd.DataFrame([tuple(row) for part in parts for row in part], columns=list(result.keys()))
 
 

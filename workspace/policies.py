@@ -57,7 +57,7 @@ class Policy(Value):
             dataset_name=analysis.dataset.name,
             synthetic=analysis.dataset.synthetic,
             scenario=scenario,
-            study=_self_contained(table.study) if isinstance(table, StudyTable) else None,
+            study=table.study.self_contained() if isinstance(table, StudyTable) else None,
             patients=cohort.size,
             outcome=analysis.outcome_name,
             method=scenario.method.describe(cohort),
@@ -165,11 +165,6 @@ class Policies:
             version = _version(programme, connection.execute(new.returning(policies)).one())
             log(connection, author, "changed", f"Froze {version}", dataset=policy.dataset)
         return version
-
-
-def _self_contained(study: Study) -> Study:
-    """With its own copy of each code list, so that a later release's lists change nothing."""
-    return study.changed(code_lists={name: study.lists[name] for name in study.lists_used})
 
 
 def _stored_version(
