@@ -1,6 +1,6 @@
 """The small-count rule (CMS): no count from 1 to 10 is shown, nor figures that would give one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -59,22 +59,21 @@ def blank(table: pd.DataFrame, rows: Mask, columns: Sequence[str]) -> pd.DataFra
     return table.assign(**{name: table[name].mask(rows) for name in columns})
 
 
-def safe_steps(steps: Sequence[ArrayLike], *, never_alone: Mask | None = None) -> Mask:
+def safe_steps(
+    steps: Sequence[ArrayLike], *, telling: Callable[[slice], bool] = lambda _run: False
+) -> Mask:
     """After which steps a running total may be shown, so that no two differ by a small count.
 
-    The last always may. `never_alone` marks steps that would give a count away if the totals
-    on both sides of them were shown.
+    The last always may. `telling` says whether a run of steps would give away some other count if
+    the totals on both sides of it were shown.
     """
     totals = np.cumsum(np.array(steps, dtype=float), axis=1).T.tolist()
     shown = np.zeros(len(totals), dtype=bool)
 
     def safe(after: int, end: int) -> bool:
-        if never_alone is not None and end == after + 1 and never_alone[end]:
-            return False
         before = totals[after] if after >= 0 else [0.0] * len(steps)
-        return not any(
-            0 < b - a <= LARGEST_HIDDEN for a, b in zip(before, totals[end], strict=True)
-        )
+        small = (0 < b - a <= LARGEST_HIDDEN for a, b in zip(before, totals[end], strict=True))
+        return not any(small) and not telling(slice(after + 1, end + 1))
 
     previous, last = -1, len(totals) - 1
     for end in range(last):

@@ -76,9 +76,16 @@ def protect_priority_table(
         table.n, table.events, patients=cohort.size, events=cohort.event_count
     )
     small = disclosure.any_small(cells) | _nearly_all_of_another(own.T, cohort, ranking)
-    # Own counts less added ones are the overlap with the subgroups above.
-    telling = small | disclosure.any_small(own - added[:, :-1])
-    shown = disclosure.safe_steps(list(added), never_alone=np.append(telling, False))[:-1]
+
+    def telling(run: slice) -> bool:
+        if run.stop > len(table):
+            return False
+        if small[run].any():
+            return run.stop - run.start == 1
+        # Own counts less added ones are the overlap with the subgroups above.
+        return bool(disclosure.is_small((own[:, run] - added[:, run]).sum(axis=1)).any())
+
+    shown = disclosure.safe_steps(list(added), telling=telling)[:-1]
     return disclosure.blank(disclosure.blank(table, small, OWN_COLUMNS), ~shown, RUNNING_COLUMNS)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,3 +60,18 @@ def test_a_pair_that_is_nearly_all_of_one_condition_is_hidden():
     ranking = Published(max_size=2).fit(cohort)
     table = protect_priority_table(priority_table(cohort, ranking), cohort, ranking)
     assert table[table.n.isna()].subgroup.tolist() == ["a + b"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_merged_rows_do_not_give_away_their_overlap(seed):
+    rng = np.random.default_rng(seed)
+    flags = {f"c{index}": rng.random(1200) < 0.1 for index in range(12)}
+    cohort = cohort_of({**flags, "outcome": rng.random(1200) < 0.15})
+    ranking = Published().fit(cohort)
+    whole = priority_table(cohort, ranking).assign(name=ranking.codes()[:-1])
+    table = protect_priority_table(whole, cohort, ranking)
+    for band in bands(table, cohort)[:-1]:
+        rows = table.iloc[list(band.positions)]
+        events, patients = rows.events.sum(skipna=False), rows.n.sum(skipna=False)
+        overlap = events - band.events, (patients - events) - (band.patients - band.events)
+        assert not is_small(overlap).any()
