@@ -42,6 +42,7 @@ class Cohort:
     funnel: tuple[FunnelStep, ...]
     rows: Bits
     _packed: dict[Clause, Bits] = field(default_factory=dict, repr=False)
+    _columns: dict[str, pd.Series] = field(default_factory=dict, repr=False)
 
     @cached_property
     def size(self) -> int:
@@ -64,7 +65,7 @@ class Cohort:
         return self.column(self.table.id)
 
     def column(self, name: str) -> pd.Series:
-        values = self.table.frame[self.table.find(name)]
+        values = self._whole_column(name)
         if self._is_whole:
             return values
         return pd.Series(values.array.take(self._positions), name=values.name, copy=False)
@@ -132,9 +133,15 @@ class Cohort:
 
     def _pack(self, clause: Clause) -> Bits:
         if (packed := self._packed.get(clause)) is None:
-            values = self.table.frame[self.table.find(clause.column)]
-            packed = self._packed[clause] = bits.pack(clause.holds(values))
+            held = clause.holds(self._whole_column(clause.column))
+            packed = self._packed[clause] = bits.pack(held)
         return packed
+
+    def _whole_column(self, name: str) -> pd.Series:
+        # Refits ask thousands of times, and pandas builds a new Series for each.
+        if (values := self._columns.get(name)) is None:
+            values = self._columns[name] = self.table.frame[self.table.find(name)]
+        return values
 
 
 def build_cohort(
