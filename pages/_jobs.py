@@ -27,7 +27,7 @@ _TRIAL = 0.3
 _Report = Callable[[tuple[str, int | None]], None]
 
 
-class TakesLong(Exception):
+class _TakesLong(Exception):
     pass
 
 
@@ -39,27 +39,44 @@ class _Job:
     options: dict[str, str]
 
 
-def render_if_quick(page: Page, view: View) -> Any:
+def render(module: str, view: View, address: str, *, here: bool) -> Any:
+    """The page's content, or None if a job was started to work it out. `here` starts none."""
+    page = import_module(module).PAGE
+    if not here:
+        try:
+            return _render_if_quick(page, view)
+        except _TakesLong as long:
+            if _start(module, view, address=address, label=str(long)):
+                return None
+    return page.render(view)
+
+
+def _render_if_quick(page: Page, view: View) -> Any:
     started = perf_counter()
 
     def watch(step: Step) -> None:
         # A loop's first laps include one-off costs, so its forecast is trusted only after a while.
         settled = step.done == 0 or (step.done > 1 and perf_counter() - started > _TRIAL)
         if settled and step.seconds_left > _PATIENCE:
-            raise TakesLong(step.label)
+            raise _TakesLong(step.label)
 
     with listening(watch):
         return page.render(view)
 
 
-def start(module: str, view: View, *, address: str, label: str) -> None:
-    """The browser holds only a ticket, so it cannot choose what the job does or for whom."""
+def _start(module: str, view: View, *, address: str, label: str) -> bool:
+    """Whether the job could be stored. The browser holds only its ticket, so it cannot choose what
+    the job does or for whom."""
     ticket = token_hex(16)
     job = _Job(module, view.user, view.scenario, dict(view.options))
-    view.workspace.cache.disk.set(("job", ticket), job, expire=600, tag=view.scenario.dataset)
+    if not view.workspace.cache.store(
+        ("job", ticket), job, dataset=view.scenario.dataset, expire=600
+    ):
+        return False
     set_props("job-label", {"children": label})
     set_props("job-bar", {"value": None})
     set_props("ticket", {"data": {"ticket": ticket, "address": address}})
+    return True
 
 
 def register(site: Site) -> None:

@@ -61,15 +61,12 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
         asked = _redraw if isinstance(_redraw, dict) else {}
         # A job could not find a visitor's practice lists, and the demo is small.
         in_request = user is None or asked.get("address") == address
-        try:
-            if asked.get("cancelled") and ctx.triggered_id == "redraw":
-                content = _stand_ins.cancelled()
-            else:
-                content = page.render(view) if in_request else _jobs.render_if_quick(page, view)
-                ready = page.on_cohort
-        except _jobs.TakesLong as long:
-            _jobs.start(module, view, address=address, label=str(long))
+        if asked.get("cancelled") and ctx.triggered_id == "redraw":
+            content = _stand_ins.cancelled()
+        elif (content := _jobs.render(module, view, address, here=in_request)) is None:
             content = _stand_ins.waiting(address)
+        else:
+            ready = page.on_cohort
     except InputError as error:
         content = _stand_ins.problem(error, page, view, query)
     set_props("chrome", {"children": _chrome.header(site.pages.values(), page, view, ready=ready)})

@@ -1,7 +1,8 @@
-"""Stored datasets."""
+"""Stored datasets and results."""
 
 import os
 
+from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Datasets
 
 
@@ -15,3 +16,11 @@ def test_what_a_killed_import_left_is_removed_but_a_running_one_is_not(tmp_path)
         Datasets(tmp_path)
     assert not abandoned.exists()
     assert [each.name for each in datasets.all()] == ["Running"]
+
+
+def test_a_result_that_does_not_fit_on_the_disk_is_still_given(tmp_path):
+    cache = Cache(tmp_path)
+    cache.disk.reset("sqlite_max_page_count", 1)
+    result = "x" * 30_000
+    assert not cache.store("key", result, dataset="demo")
+    assert cache.result("demo", ("key",), lambda: result) == result

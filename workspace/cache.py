@@ -50,10 +50,17 @@ class Cache:
             value = self.disk.get(name, _ABSENT)
             if value is _ABSENT:
                 value = compute()
-                self.disk.set(name, value, tag=dataset)
+                self.store(name, value, dataset=dataset)
             return value
 
         return self._remembered(self._small, name, from_disk if self._folder else compute)
+
+    def store(self, key: object, value: object, *, dataset: str, expire: int | None = None) -> bool:
+        """Whether it reached the disk. A full one costs only speed."""
+        try:
+            return self.disk.set(key, value, expire=expire, tag=dataset)
+        except (sqlite3.OperationalError, OSError):
+            return False
 
     def held(self, dataset: str, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """For values as long as the cohort, of which only the last few stay, in memory."""
