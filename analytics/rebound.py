@@ -43,6 +43,8 @@ def untreated_change(cohort: Cohort, selected: Counts, before: str, after: str) 
     `change` is after less before, with the 95% interval (`low`, `high`) of a paired difference.
     Patients missing either value are left out.
     """
+    if cohort.table.find(before) == cohort.table.find(after):
+        raise InputError("The events before and after must be in different columns.")
     periods = np.array([_admissions(cohort, name) for name in (before, after)])
     chosen = np.zeros(cohort.size, dtype=bool)
     chosen[selected] = True

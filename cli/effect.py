@@ -84,5 +84,8 @@ def rebound(
         **reading(id_column, event, keep, follow_up_from),
     )
     table = impact.rebound(analysis, before, outcome, exact=True)
-    claim = "This is regression to the mean if FILE is from an untreated period. It is no effect."
+    claim = (
+        "This is no effect. It is regression to the mean, if FILE is from an untreated period and "
+        "both columns count the same kind of event over the same length of time."
+    )
     print_table(noted(table, *analysis.cohort.notes, claim), output)

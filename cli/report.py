@@ -40,12 +40,16 @@ def report(
     ] = None,
     texts: Annotated[
         Path | None,
-        typer.Option(help="A YAML file of its rationale, limitations and recalibration."),
+        typer.Option(
+            exists=True, help="A YAML file of its rationale, limitations and recalibration."
+        ),
     ] = None,
-    template: Annotated[Path | None, typer.Option(help="Your own .pptx or .potx.")] = None,
+    template: Annotated[
+        Path | None, typer.Option(exists=True, help="Your own .pptx or .potx.")
+    ] = None,
     name: Annotated[str, typer.Option(help="What to call the scenario.")] = "",
     synthetic: Annotated[
-        bool, typer.Option("--synthetic", help="Mark the data as synthetic.")
+        bool, typer.Option("--synthetic", help="Mark the data as synthetic. The demo's always are.")
     ] = False,
     method: MethodOption = "published",
     setting: SettingOption = None,

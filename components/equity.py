@@ -59,7 +59,9 @@ def measure_chart(table: pd.DataFrame, measure: str, title: str, *, fair: float)
     )
 
 
-def hidden_rows(hidden: pd.Series) -> list[charts.Spec]:
+def hidden_rows(hidden: pd.Series, word: str = HIDDEN) -> list[charts.Spec]:
     """A word in each of these rows of a chart, so that it is not read as zero."""
     rows = np.flatnonzero(hidden).tolist()
-    return [charts.label(0.1, row, HIDDEN, theme.MUTED, xref="paper") for row in rows]
+    return [
+        charts.label(0.02, row, word, theme.MUTED, xref="paper", xanchor="left") for row in rows
+    ]

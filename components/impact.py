@@ -12,6 +12,11 @@ def points(share: float) -> str:
     return text.number(100 * share, 1)
 
 
+def unbroken(words: str) -> str:
+    """A browser may end a line between a minus and a currency symbol, turning a loss to a gain."""
+    return words.replace("−", "−\N{WORD JOINER}")
+
+
 def nouns(case: BusinessCase) -> str:
     """'Admissions' or 'Events', to start a label."""
     return f"{case.noun.capitalize()}s"

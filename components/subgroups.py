@@ -41,6 +41,7 @@ def stability_chart(rows: pd.DataFrame, names: Sequence[str], colours: Sequence[
             "Rank (1 is first)", range=[0.5, worst + 0.5], tick0=1, dtick=-(-worst // 12)
         ),
         y=charts.categories(names),
+        annotations=hidden_rows(rows["median"].isna(), "never found again"),
         height=_height(rows),
     )
 

@@ -11,7 +11,14 @@ from impactibility.analytics.rankings.optimised import Optimised
 from impactibility.components import blocks, controls, findings, text
 from impactibility.components.blocks import Heading
 from impactibility.components.business import saving_chart, swing_chart
-from impactibility.components.impact import best_places, no_effect, nouns, saving_range, verdict
+from impactibility.components.impact import (
+    best_places,
+    no_effect,
+    nouns,
+    saving_range,
+    unbroken,
+    verdict,
+)
 from impactibility.pages import _shared
 from impactibility.pages._decide import parts
 from impactibility.pages._decide.outcome import needing_outcome
@@ -101,7 +108,7 @@ def _figures(case: BusinessCase) -> Component:
             text.NOTHING if each is None else text.measure(each),
             "None is avoided" if each is None else "Places for each one avoided",
         ),
-        blocks.stat("Net saving", money(net.value), f"{money(net.low)} to {money(net.high)}"),
+        blocks.stat("Net saving", money(net.value), unbroken(text.span(net.low, net.high, money))),
         blocks.stat("With no effect", money(-case.cost), "The whole cost is lost"),
         blocks.stat(
             "Effect to break even",

@@ -18,6 +18,7 @@ from impactibility.reports.documentation.defaults import DEFAULT_TEXTS, LABELS
 from impactibility.reports.documentation.whole import documentation
 from impactibility.reports.exports import SUFFIXES, Kind, export
 from impactibility.reports.story.whole import Options, story
+from impactibility.reports.story.wording import is_synthetic
 from impactibility.workspace import impact, presenting
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.presenting import ModelTexts
@@ -182,7 +183,7 @@ def register(site: Site) -> None:
             texts=presenting.model_texts(view.workspace, view.dataset.id),
         )
         view.record("exported", f"Report: {kind}")
-        mark = "synthetic-" * view.dataset.synthetic
+        mark = "synthetic-" * is_synthetic(view.analysis)
         download(f"{mark}{kind}-{view.analysis.places}-places{SUFFIXES[kind]}", content)
 
     @site.callback(

@@ -56,11 +56,12 @@ def _comparison(view: View, saved: list[SavedScenario]) -> Component:
     rows = pd.DataFrame({str(index): pd.Series(column) for index, column in enumerate(columns)})
     rows = rows.loc[list(dict.fromkeys(name for column in columns for name in column))]
     headings = [Heading(str(index), name) for index, (name, _) in enumerate(named)]
+    table = blocks.table(
+        rows.reset_index(), [Heading("index", "Measure"), *headings], label="Comparison"
+    )
     return blocks.card(
         "Side by side",
-        blocks.table(
-            rows.reset_index(), [Heading("index", "Measure"), *headings], label="Comparison"
-        ),
+        html.Div(table, className="even-columns"),
         reading="What to expect on new patients, with 95% intervals. Money rests on each "
         "scenario's assumptions.",
     )
@@ -69,14 +70,14 @@ def _comparison(view: View, saved: list[SavedScenario]) -> Component:
 def _summary(view: View) -> dict[str, str]:
     try:
         analysis = view.analysis
+        by = view.scenario.allocation.by
+        sharing = f", shared out by “{analysis.cohort.labels.get(by, by)}”" if by else ""
         summary = {
             "Cohort": text.plural(analysis.cohort.size, "patient"),
             "Outcome": analysis.outcome_name,
-            "Ranking": analysis.method.describe(analysis.cohort),
+            "Ranking": analysis.method.describe(analysis.cohort) + sharing,
             "Places": text.count(analysis.places),
         }
-        if by := view.scenario.allocation.by:
-            summary["Places shared out by"] = analysis.cohort.labels.get(by, by)
         for measure, (label, term, _) in findings.MEASURES.items():
             value, interval = findings.with_interval(analysis.expected, measure)
             summary[f"{label} ({term})" if term else label] = f"{value} ({interval})"
@@ -84,7 +85,9 @@ def _summary(view: View) -> dict[str, str]:
         if analysis.fills_in_order or (view.exact and analysis.method.by_subgroup):
             bands = analysis.bands(exact=view.exact)
             filled = analysis.filled(bands, analysis.places)[0]
-            summary["Subgroups"] = text.listed(findings.captured_names(bands, filled))
+            summary["Subgroups"] = "\n".join(
+                f"• {name}" for name in findings.captured_names(bands, filled)
+            )
         return summary
     except InputError as error:
         return {"Cannot be estimated": str(error)}

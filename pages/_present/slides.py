@@ -1,25 +1,38 @@
 """A report's sections as slides in the browser. `assets/present.css` sizes them to the screen."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
 from impactibility.components import charts, theme
+from impactibility.components.impact import unbroken
 from impactibility.reports.content import COLOURS, Bars, Chart, Exhibit, Lines, Section, Table
 
 _TYPE = {"size": 19}
 
 
 def parts(section: Section) -> list[Any]:
-    figures = [figure(each.label, each.value, each.detail, each.tone) for each in section.figures]
+    figures = [
+        figure(each.label, each.value, unbroken(each.detail), each.tone) for each in section.figures
+    ]
     points = html.Ul([html.Li(point) for point in section.points]) if section.points else None
     return [
         html.H2(section.title),
-        html.Div(figures, className="figures") if figures else None,
+        figure_row(figures, [each.value for each in section.figures]) if figures else None,
         html.Div([section.exhibit and _exhibit(section.exhibit), points], className="body"),
         html.P(section.footnote, className="footnote"),
     ]
+
+
+def figure_row(figures: list[Component], values: Iterable[str]) -> Component:
+    """`values` are all that the figures may show, and set the size of their type."""
+    return html.Div(figures, className="figures", style=_room_for(values))
+
+
+def _room_for(texts: Iterable[str]) -> dict[str, str]:
+    return {"--longest": str(max(map(len, texts)))}
 
 
 def figure(label: str, value: Any, detail: Any, tone: str = "main") -> Component:
@@ -83,7 +96,9 @@ def _bars(chart: Bars) -> Component:
     for row, label in enumerate(chart.labels):
         drawn = [bar(number, row, each[1][row]) for number, each in enumerate(chart.series)]
         cells += [html.Dt(label), html.Dd(drawn)]
-    return html.Dl(cells)
+    return html.Dl(
+        cells, style=_room_for(chart.format.show(n) for _, each, _ in chart.series for n in each)
+    )
 
 
 def _table(table: Table) -> Component:

@@ -40,7 +40,9 @@ def what_if(view: View) -> list[Component]:
     ]
     return [
         html.H2(live(now, "headline")),
-        html.Div(figures, className="figures"),
+        slides.figure_row(
+            figures, (f.texts[f"value_{n}"] for f in every for n in range(len(labels)))
+        ),
         html.Div(slides.lines(gain_lines(analysis), marked=analysis.places), className="body"),
         html.Div(dial, className="dial", **{"data-proposal": analysis.places}),
         html.P(money.basis(case), className="footnote"),

@@ -29,7 +29,8 @@ def performance(analysis: Analysis) -> Section:
         )
         calibration = Assessed(analysis).calibration()
         points.append(calibration.agreement.describe())
-        points += [findings.OVERSTATED] * isinstance(analysis.method, Published)
+        if isinstance(analysis.method, Published) and calibration.agreement.verdict != "agrees":
+            points.append(findings.OVERSTATED)
         chart = _calibration(calibration.bands)
     except NotEstimable as reason:
         points.append(f"Calibration cannot be estimated. {reason}")

@@ -8,7 +8,7 @@ from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.models import tables
 from impactibility.analytics.models.base import RiskModel
 from impactibility.analytics.rankings.base import Ranking, SubgroupList
-from impactibility.analytics.rankings.carried import Recalibrated
+from impactibility.analytics.rankings.carried import original
 from impactibility.analytics.rankings.imported import ImportedScore
 from impactibility.analytics.rankings.logistic import LogisticModel
 from impactibility.analytics.tally import Tally
@@ -32,7 +32,7 @@ _P = Format(lambda p: text.p_value(p)[1:].lstrip("\u00a0="), "0.000")
 
 
 def variables(analysis: Analysis) -> Section:
-    cohort, model = analysis.cohort, _core(analysis.ranking)
+    cohort, model = analysis.cohort, original(analysis.ranking)
     kept = [cohort.table.find(name) for name in _columns_of(model)]
     considered = list(dict.fromkeys([*_candidates(analysis), *kept]))
     listed = sorted(considered, key=lambda name: name not in kept)[:_MOST_LISTED]
@@ -61,10 +61,6 @@ def variables(analysis: Analysis) -> Section:
         footnote=disclosure.EXPLANATION,
         details=details,
     )
-
-
-def _core(ranking: Ranking) -> Ranking:
-    return _core(ranking.ranking) if isinstance(ranking, Recalibrated) else ranking
 
 
 def _columns_of(model: Ranking) -> list[str]:

@@ -16,7 +16,7 @@ from impactibility.records.results import StudyTable
 from impactibility.records.windows import in_words
 from impactibility.reports.content import Report, Section, Table, brief
 from impactibility.reports.story import caseload, evaluation, fairness, money, people, reach, topics
-from impactibility.reports.story.wording import event_defined, outcome, ranking_name
+from impactibility.reports.story.wording import event_defined, is_synthetic, outcome, ranking_name
 from impactibility.workspace import impact
 from impactibility.workspace.analysis import Analysis
 
@@ -95,10 +95,16 @@ def report_of(
     left_out: Mapping[str, str],
 ) -> Report:
     described = f"{ranking_name(analysis)}, {text.plural(analysis.places, 'place')}"
-    dataset = analysis.dataset
-    scenario = options.name.strip() or described
+    scenario, synthetic = options.name.strip() or described, is_synthetic(analysis)
     return Report(
-        title, subtitle, dataset.name, scenario, dataset.synthetic, date.today(), sections, left_out
+        title,
+        subtitle,
+        analysis.dataset.name,
+        scenario,
+        synthetic,
+        date.today(),
+        sections,
+        left_out,
     )
 
 
@@ -155,7 +161,7 @@ def _in_brief(analysis: Analysis, sections: Sequence[Section]) -> pd.DataFrame:
 
 def assumptions(analysis: Analysis) -> Section:
     cohort, costs, table = analysis.cohort, analysis.scenario.costs, analysis.table
-    source = brief(analysis.dataset.name, 90) + " (synthetic)" * analysis.dataset.synthetic
+    source = brief(analysis.dataset.name, 90) + " (synthetic)" * is_synthetic(analysis)
     if isinstance(table, StudyTable):
         study = brief(table.study.title or table.study.name)
         source += f"; study “{study}”, index date {in_words(table.index_date)}"

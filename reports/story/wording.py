@@ -20,6 +20,11 @@ def event_defined(analysis: Analysis) -> str:
     return f"An event is one patient with the outcome “{outcome(analysis)}”."
 
 
+def is_synthetic(analysis: Analysis) -> bool:
+    """The demo's patients are still known by their ids once exported and read back."""
+    return analysis.dataset.synthetic or analysis.table.synthetic
+
+
 def ranking_name(analysis: Analysis) -> str:
     return brief(analysis.method.describe(analysis.cohort), 48)
 

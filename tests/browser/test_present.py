@@ -8,6 +8,13 @@ from impactibility.workspace.accounts import Role
 from driving import downloaded, follow, settle
 from reporting import awkward, words
 
+BROKEN_FIGURES = """() => [...document.querySelectorAll("[data-current] .value")].some((value) => {
+    const range = document.createRange();
+    range.selectNodeContents(value);
+    const { width, height } = range.getBoundingClientRect();
+    const size = parseFloat(getComputedStyle(value).fontSize);
+    return width > value.clientWidth + 1 || height > 1.8 * size;
+})"""
 SPILLING = """() => [...document.querySelectorAll('[data-current] *')].filter(node => {
     if (node.closest('.chart, .visually-hidden')) return false;
     const box = node.getBoundingClientRect();
@@ -111,4 +118,5 @@ def test_a_viewer_presents_long_names_on_a_small_projector_and_sees_no_patient(s
     assert page.locator("#show img").count() == 0
     for _ in range(page.locator(".slide").count()):
         assert page.evaluate(SPILLING) == []
+        assert not page.evaluate(BROKEN_FIGURES)
         page.keyboard.press("PageDown")

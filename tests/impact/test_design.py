@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import power_proportions_2indep
 
 from impactibility.analytics.comparison import Holdback, held_back
 from impactibility.analytics.enrolment import lottery
-from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.power import Trial
 from impactibility.analytics.rebound import earlier_use, protect_change, untreated_change
 
@@ -63,5 +63,7 @@ def test_heavy_users_improve_though_nobody_is_treated():
     assert selected.high < -0.3
     assert others.change > 0
     assert protect_change(table).notna().all(axis=None)
+    with pytest.raises(InputError, match="different columns"):
+        untreated_change(cohort, np.arange(9), "outcome", "Outcome")
     few = untreated_change(cohort, np.flatnonzero(before > 1)[:15], "prior_admissions", "outcome")
     assert protect_change(few).after.isna().all()

@@ -29,6 +29,13 @@ def test_one_run_writes_every_file(command, tmp_path):
     assert "Every Ostern." in said
 
 
+def test_the_demos_patients_are_marked_synthetic_under_any_file_name(tmp_path):
+    file, out = tmp_path / "ours.csv", tmp_path / "a.xlsx"
+    run("demo", file, "--people", 4000)
+    run("report", file, "--outcome", "any_admission", "--capacity", 50, "--out", out)
+    assert "Synthetic data · ours.csv" in words("workbook", out.read_bytes())
+
+
 @pytest.mark.parametrize(
     ("more", "message"),
     [
