@@ -58,6 +58,7 @@ def run() -> Iterator[Result]:
         "DE-SynPUF", _read(folder / "targeting/synpuf_heart_failure.csv.gz", "admitted")
     )
     yield from _compare("UCI", _read(folder / "targeting/uci_first_stay.csv.gz", "readmitted"))
+    yield from _untuned()
     elsewhere = {
         "Stroke trial": _stroke_trial(),
         "Veneto": _read(folder / "veneto/cohort.csv", "preventable_admission"),
@@ -83,6 +84,16 @@ def _speed() -> Iterator[Result]:
     prospect, costs = Prospect.of(small, Optimised().fit(small), held_out), Assumptions(effect=0.3)
     seconds, _ = timed(lambda: (prospect.curve(costs), swings(prospect.case(2000, costs))))
     yield within("The business case for a changed assumption, at any size", seconds, 0.1)
+
+
+def _untuned() -> Iterator[Result]:
+    """The search and its held-out figures, as the Optimise page first needs them."""
+    wide = load_patients(SHARED / "data/ist/IST.csv.gz", outcome="FDEAD", follow_up_from="RXASP")
+    uncut = load_patients(SHARED / "reference/veneto/population.csv.gz")
+    for name, table in (("raw stroke trial", wide), ("whole Veneto population", uncut)):
+        cohort, method = build_cohort(table), Optimised()
+        seconds, _ = timed(lambda c=cohort, m=method: (m.fit(c), hold_out(c, m)), repeats=1)
+        yield within(f"Optimise, with held-out figures: {name}", seconds)
 
 
 def _compare(name: str, cohort: Cohort) -> Iterator[Result]:

@@ -55,7 +55,7 @@ def test_the_rebound_command(tmp_path):
     done = run("rebound", tmp_path / "year.csv", *options, "--format", "json")
     selected = json.loads(done.stdout)[0]
     assert (selected["before"], selected["after"]) == (1, pytest.approx(20 / 30))
-    assert "It is no effect" in done.stderr
+    assert "This is no effect" in done.stderr
 
 
 @pytest.mark.parametrize("words", [("yes", "no"), (1, 0), (True, False), ("Y", "n"), (1.0, 0.0)])
