@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit
 
+from impactibility.analytics.models.regression import Likelihood
 from impactibility.analytics.values import Floats, Mask
 
 _MOST_STEPS = 30
 _LONGEST_STEP = 4
-_BLOCK = 2048
 
 
 @dataclass
@@ -37,27 +37,15 @@ class Ridge:
         self._precision = np.append(self._precision, usual**-2)
 
     def fit(self) -> None:
+        likelihood = Likelihood(self.terms.T, self.events, np.zeros(len(self.terms)))
         for _ in range(_MOST_STEPS):
-            step = self._top(*self._derivatives()) - self.coefficients
+            point = likelihood.plain(self.coefficients)
+            step = self._top(point.curvature, point.slope) - self.coefficients
             reach = np.abs(logits(step, self.terms)).max()
             self.coefficients = self.coefficients + step / max(1, reach / _LONGEST_STEP)
             # Newton's error squares at each step, so after one this short it is negligible.
             if reach < 0.5:
                 break
-
-    def _derivatives(self) -> tuple[Floats, Floats]:
-        """The likelihood's curvature and slope. The priors keep the equations well conditioned,
-        so each block of patients can be summed in single precision, which is twice as quick."""
-        residuals, variances = self.residuals()
-        roots, size = np.sqrt(variances), len(self.coefficients)
-        curvature, slope = np.zeros((size, size)), np.zeros(size)
-        for start in range(0, len(roots), _BLOCK):
-            rows = slice(start, start + _BLOCK)
-            block = np.vstack([np.ones_like(roots[rows]), self.terms[:, rows]])
-            slope += block @ residuals[rows]
-            block *= roots[rows]
-            curvature += block @ block.T
-        return curvature, slope
 
     def _top(self, curvature: Floats, slope: Floats) -> Floats:
         """The best coefficients and priors, where the likelihood is taken as quadratic."""
