@@ -5,10 +5,8 @@ from math import ceil
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
 
 from impactibility.analytics.errors import NotEstimable
-from impactibility.analytics.intervals import Z95
 from impactibility.analytics.values import Floats
 
 WANTED_POWER = 0.8
@@ -33,8 +31,10 @@ class Trial:
 
     def power(self, effects: ArrayLike) -> Floats:
         """The chance of a significant difference, in either direction."""
-        gap, null_error, error = self._errors(effects)
-        return ndtr((gap - Z95 * null_error) / error) + ndtr((-gap - Z95 * null_error) / error)
+        from statsmodels.stats.proportion import power_proportions_2indep
+
+        gaps, ratio = self._risk_difference(effects), self.held_back / self.offered
+        return np.asarray(power_proportions_2indep(gaps, self.risk, self.offered, ratio).power)
 
     def detectable(self) -> float | None:
         """The smallest effect shown with 80% power; None if preventing every event would not do."""
@@ -44,19 +44,13 @@ class Trial:
 
     def needed(self, effect: float) -> int | None:
         """The patients to select for 80% power, split as these are; None for no effect."""
-        gap, null_error, error = self._errors(effect)
-        if not gap:
-            return None
-        scale = ((Z95 * null_error + ndtri(WANTED_POWER) * error) / gap) ** 2
-        return ceil(scale * (self.offered + self.held_back))
+        from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
-    def _errors(self, effects: ArrayLike) -> tuple[Floats, Floats, Floats]:
-        """The risk difference, and its standard error without and with the effect."""
-        treated = np.minimum(self.risk * (1 - np.asarray(effects, dtype=float)), 1)
-        arms = self.offered + self.held_back
-        pooled = (treated * self.offered + self.risk * self.held_back) / arms
-        null_variance = pooled * (1 - pooled) * (1 / self.offered + 1 / self.held_back)
-        variance = (
-            treated * (1 - treated) / self.offered + self.risk * (1 - self.risk) / self.held_back
-        )
-        return np.abs(self.risk - treated), np.sqrt(null_variance), np.sqrt(variance)
+        if not (gap := self._risk_difference(effect)):
+            return None
+        ratio = self.held_back / self.offered
+        offered = samplesize_proportions_2indep_onetail(gap, self.risk, WANTED_POWER, ratio)
+        return ceil(offered * (1 + ratio))
+
+    def _risk_difference(self, effects: ArrayLike) -> Floats:
+        return np.minimum(-self.risk * np.asarray(effects, dtype=float), 1 - self.risk)

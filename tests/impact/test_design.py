@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.proportion import power_proportions_2indep
 
 from impactibility.analytics.comparison import Holdback, held_back
 from impactibility.analytics.enrolment import lottery
@@ -34,9 +33,12 @@ def test_the_lottery_is_unrelated_to_the_one_that_breaks_ties():
 
 
 @pytest.mark.parametrize("effect", [0.0, 0.1, 0.35, -0.2])
-def test_power_matches_statsmodels(effect):
-    wanted = power_proportions_2indep(-0.25 * effect, 0.25, 800, ratio=0.25).power
-    assert Trial(800, 200, 0.25).power(effect) == pytest.approx(wanted)
+def test_power_is_how_often_simulated_trials_are_significant(effect):
+    arms, rng = np.array([800, 200]), np.random.default_rng(0)
+    events = rng.binomial(arms, [0.25 * (1 - effect), 0.25], size=(40_000, 2))
+    pooled = events.sum(axis=1) / arms.sum()
+    z = np.diff(events / arms)[:, 0] / np.sqrt(pooled * (1 - pooled) * (1 / arms).sum())
+    assert Trial(800, 200, 0.25).power(effect) == pytest.approx((abs(z) > 1.96).mean(), abs=0.01)
 
 
 def test_the_size_needed_and_the_effect_detectable_give_80_percent():
