@@ -1,6 +1,7 @@
 """What the commands that work on a workspace share."""
 
 from getpass import getuser
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,9 +10,20 @@ from impactibility.cli._common import say
 
 if TYPE_CHECKING:
     from impactibility.workspace.accounts import User
+    from impactibility.workspace.workspace import Workspace
 
 PolicyArgument = Annotated[str, typer.Argument(metavar="POLICY", help="The policy's name.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def open_workspace(root: Path | None) -> "Workspace":
+    """It says when it starts one, since a mistyped folder would otherwise just look empty."""
+    from impactibility.workspace.workspace import Workspace, exists
+
+    is_new, workspace = not exists(root), Workspace(root)
+    if is_new:
+        say(f"Started a new workspace in {workspace.root}.")
+    return workspace
 
 
 def operator() -> "User":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from impactibility.cli._common import Format, FormatOption, WorkspaceOption, print_table, say
-from impactibility.cli._workspace import group, operator
+from impactibility.cli._workspace import group, open_workspace, operator
 
 _ROLES = "viewer, case-manager, analyst or owner."
 NameArgument = Annotated[str, typer.Argument(help="The name they sign in with.")]
@@ -23,9 +23,8 @@ def register(app: typer.Typer) -> None:
 def list_accounts(workspace: WorkspaceOption = None, output: FormatOption = Format.table) -> None:
     """Print every account, with its open cases."""
     from impactibility.workspace.administration import account_table
-    from impactibility.workspace.workspace import Workspace
 
-    print_table(account_table(Workspace(workspace)), output)
+    print_table(account_table(open_workspace(workspace)), output)
 
 
 def add(
@@ -36,9 +35,8 @@ def add(
     """Add an account. Its password is asked for, or read from a pipe."""
     from impactibility.workspace.accounts import Role
     from impactibility.workspace.administration import add_account
-    from impactibility.workspace.workspace import Workspace
 
-    store, parsed = Workspace(workspace), Role.parse(role)
+    store, parsed = open_workspace(workspace), Role.parse(role)
     user = add_account(store, operator(), name, _ask_password(), parsed)
     say(f"Added {user.name} as {parsed.title.lower()}.")
 
@@ -53,9 +51,8 @@ def change(
     """Change a role or a password, or disable an account. They are signed out."""
     from impactibility.workspace.accounts import Role
     from impactibility.workspace.administration import change_account
-    from impactibility.workspace.workspace import Workspace
 
-    store = Workspace(workspace)
+    store = open_workspace(workspace)
     change_account(
         store,
         operator(),
@@ -73,9 +70,8 @@ def audit(
     output: FormatOption = Format.table,
 ) -> None:
     """Print the audit log, newest first. Times are UTC."""
-    from impactibility.workspace.workspace import Workspace
 
-    log = Workspace(workspace).audit
+    log = open_workspace(workspace).audit
     entries, _ = log.entries(search)
     log.record(operator(), "exported", "The audit log")
     print_table(entries, output)

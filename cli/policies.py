@@ -28,6 +28,7 @@ from impactibility.cli._workspace import (
     YesOption,
     confirm_deletion,
     group,
+    open_workspace,
     operator,
 )
 
@@ -64,7 +65,6 @@ def freeze(
     from impactibility.api import analyse
     from impactibility.workspace.policies import Policies, Policy
     from impactibility.workspace.scheduled import imported_table
-    from impactibility.workspace.workspace import Workspace
 
     analysis = analyse(
         file,
@@ -75,7 +75,7 @@ def freeze(
         predictors=split_list(predictors),
         **reading(id_column, event, keep, follow_up_from),
     )
-    store, user = Workspace(workspace), operator()
+    store, user = open_workspace(workspace), operator()
     with imported_table(store, file.name, analysis.table) as dataset:
         scenario = analysis.scenario.changed(dataset=dataset.id)
         policy = Policy.of(replace(analysis, dataset=dataset, scenario=scenario))
@@ -90,9 +90,8 @@ def list_policies(workspace: WorkspaceOption = None, output: FormatOption = Form
     import pandas as pd
 
     from impactibility.workspace.policies import Policies
-    from impactibility.workspace.workspace import Workspace
 
-    policies = Policies(Workspace(workspace).database)
+    policies = Policies(open_workspace(workspace).database)
     rows = [
         (
             *(programme.name, each.number, f"{each.created:%Y-%m-%d}", each.author),
@@ -109,9 +108,8 @@ def delete(name: PolicyArgument, yes: YesOption = False, workspace: WorkspaceOpt
     """Delete a policy with all its versions, cases and notes."""
     from impactibility.workspace.erasure import delete_policy
     from impactibility.workspace.policies import Policies
-    from impactibility.workspace.workspace import Workspace
 
-    database = Workspace(workspace).database
+    database = open_workspace(workspace).database
     programme = Policies(database).named(name)
     confirm_deletion([f"The policy '{programme.name}', with its versions, cases and notes"], yes)
     delete_policy(database, programme, operator())

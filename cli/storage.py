@@ -7,7 +7,7 @@ import typer
 
 from impactibility.analytics.errors import InputError
 from impactibility.cli._common import Format, FormatOption, WorkspaceOption, print_table, say
-from impactibility.cli._workspace import YesOption, confirm_deletion, operator
+from impactibility.cli._workspace import YesOption, confirm_deletion, open_workspace, operator
 
 BackupArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, a zip file.")]
 
@@ -22,11 +22,10 @@ def register(app: typer.Typer) -> None:
 def backup(file: BackupArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole workspace to a new file. The server may be running."""
     from impactibility.workspace.backup import back_up
-    from impactibility.workspace.database import FILE_NAME, Database
-    from impactibility.workspace.workspace import locate
+    from impactibility.workspace.database import Database
+    from impactibility.workspace.workspace import exists, locate
 
-    root = locate(workspace)
-    if not (root / FILE_NAME).exists():
+    if not exists(root := locate(workspace)):
         raise InputError(f"There is no workspace in {root}. Name yours with --workspace.")
     back_up(Database(root), file, operator())
     say(f"Wrote {file}. It holds patients' data and is not encrypted, so keep it somewhere safe.")
@@ -45,11 +44,9 @@ def datasets(workspace: WorkspaceOption = None, output: FormatOption = Format.ta
     """Print the workspace's datasets, newest first."""
     import pandas as pd
 
-    from impactibility.workspace.workspace import Workspace
-
     rows = [
         (each.id, each.name, each.kind, f"{each.created:%Y-%m-%d}")
-        for each in Workspace(workspace).datasets.all()
+        for each in open_workspace(workspace).datasets.all()
     ]
     print_table(pd.DataFrame(rows, columns=["id", "name", "kind", "imported"]), output)
 
@@ -61,9 +58,12 @@ def delete_dataset(
 ) -> None:
     """Delete a dataset with everything derived from it: policies, cases, notes and cache."""
     from impactibility.workspace import erasure
-    from impactibility.workspace.workspace import Workspace
 
-    store = Workspace(workspace)
+    store = open_workspace(workspace)
+    if all(each.id != dataset for each in store.datasets.all()):
+        raise InputError(
+            f"No dataset has the id '{dataset}'. `impactibility datasets` prints them."
+        )
     confirm_deletion(erasure.consequences(store, dataset), yes)
     erasure.delete_dataset(store, dataset, operator())
     say("Deleted. Earlier backups and exports still hold it.")

@@ -16,7 +16,7 @@ from impactibility.cli._common import (
     say,
     split_list,
 )
-from impactibility.cli._workspace import PolicyArgument, operator
+from impactibility.cli._workspace import PolicyArgument, open_workspace, operator
 from impactibility.cli.cohort import DayFirstOption
 
 if TYPE_CHECKING:
@@ -61,9 +61,8 @@ def refresh(
     from impactibility.workspace.policies import Policies
     from impactibility.workspace.preview import preview
     from impactibility.workspace.scheduled import imported_extract
-    from impactibility.workspace.workspace import Workspace
 
-    store, user = Workspace(workspace), operator()
+    store, user = open_workspace(workspace), operator()
     policies = Policies(store.database)
     chosen = policies.version(policies.named(name), version)
     stored = [each for each in store.datasets.all() if each.id == source]
@@ -142,9 +141,8 @@ def worklist(
 def _open(root: Path | None, name: str, subgroup: str) -> tuple["Workspace", "Worklist"]:
     from impactibility.workspace.policies import Policies
     from impactibility.workspace.worklist import Worklist
-    from impactibility.workspace.workspace import Workspace
 
-    store = Workspace(root)
+    store = open_workspace(root)
     lists = Worklist(store.database, Policies(store.database).named(name), operator())
     if subgroup and subgroup not in (known := sorted(set(lists.summary().subgroup))):
         raise InputError(f"No case is in '{subgroup}'. The subgroups are: {'; '.join(known)}.")

@@ -14,6 +14,7 @@ from flask.typing import ResponseReturnValue
 from impactibility.analytics.errors import InputError
 from impactibility.workspace.accounts import SHORTEST_PASSWORD, Accounts, Role, User
 from impactibility.workspace.audit import Audit
+from impactibility.workspace.database import Unavailable
 from impactibility.workspace.sessions import Sessions, Throttled
 
 _LARGEST_FORM = 10_000
@@ -65,7 +66,7 @@ class _Forms:
 
     def welcome(self) -> ResponseReturnValue:
         session["setup_token"] = request.args.get("token", "")[:100]
-        return redirect(_destination("/"))
+        return redirect(_destination())
 
     def setup(self) -> ResponseReturnValue:
         if self.accounts.has_owner():
@@ -116,7 +117,7 @@ class _Forms:
         self.audit.record(user, "signed in", "")
         flask_login.login_user(_SignedIn(self.sessions.start(user), user))
         home = "/worklists" if user.role is Role.CASE_MANAGER else "/"
-        return redirect(home if _destination("/") == "/" else _destination("/"))
+        return redirect(home if _destination() == "/" else _destination())
 
 
 def _new_password() -> str:
@@ -125,10 +126,10 @@ def _new_password() -> str:
     return request.form["password"]
 
 
-def _destination(default: str) -> str:
+def _destination() -> str:
     """Only a path on this server: browsers read `//host` and `/\\host` as another site."""
     wanted = request.args.get("next", "")
-    return wanted if re.fullmatch(r"/(?![/\\])[^\x00-\x1f]*", wanted) else default
+    return wanted if re.fullmatch(r"/(?![/\\])[^\x00-\x1f]*", wanted) else "/"
 
 
 def _form(name: str, error: str = "") -> str:
@@ -137,4 +138,6 @@ def _form(name: str, error: str = "") -> str:
 
 def _show_again(error: InputError) -> ResponseReturnValue:
     form = str(request.endpoint).removeprefix("signin.")
+    if isinstance(error, Unavailable) and form == "sign_in":
+        return _form(form, f"Nobody can sign in just now: {error.cause}"), 503
     return _form(form, str(error)), 429 if isinstance(error, Throttled) else 400

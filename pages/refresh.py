@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, dcc, html
+from dash import Input, Output, State, dcc, html, remount
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
@@ -87,7 +87,7 @@ def _import_link(view: View) -> Component:
 
 def _choices(view: View, extracts: list[Dataset], chosen: Dataset) -> Component:
     names = {each.id: f"{each.name} (imported {each.created:%d %b %Y})" for each in extracts}
-    hint = "Like 2026-01-31. Empty for the latest."
+    hint = "YYYY-MM-DD, or the latest."
     day = controls.words("Score as at", "?date", view.options.get("date", ""), hint=hint)
     return controls.controls(
         controls.choice("Extract", "?extract", chosen.id, names),
@@ -130,7 +130,8 @@ def _findings(here: Desk, seen: Preview) -> list[Component]:
 
 def _answer(plan: Plan) -> Component:
     counts = plan.counts
-    sentence = f"{text.plural(counts[Change.NEW], 'patient')} would join the lists"
+    new = text.plural(counts[Change.NEW], "patient") if counts[Change.NEW] else "Nobody"
+    sentence = f"{new} would join the lists"
     if counts[Change.CONTINUING] or counts[Change.LAPSED]:
         sentence += (
             f", {counts[Change.CONTINUING]:,} continue "
@@ -165,7 +166,8 @@ def _decision(seen: Preview) -> list[Component]:
         blocks.notice(listed, "warning")
         if warnings
         else blocks.notice("No sign that this extract has drifted or is incomplete.", "good"),
-        html.Div([html.Div(accept, hidden=not warnings), apply], className="actions gap-3"),
+        # Afresh, so that a tick for one extract's warnings does not stand for another's.
+        remount(html.Div([html.Div(accept, hidden=not warnings), apply], className="deciding")),
     ]
 
 
@@ -227,9 +229,10 @@ def register(site: Site) -> None:
         programme = here.worklist(previewed).programme
         version = Policies(here.database).version(programme, previewed.version)
         seen = _preview(desk(view.with_scenario(Scenario(dataset=previewed.extract))), version)
+        if seen.warnings and not accepted:
+            raise InputError("Nothing was changed. Read the warnings, then tick the box.")
         done = refresh.apply(here.database, seen, here.user, accept_warnings=accepted)
-        new = text.plural(done.plan.counts[Change.NEW], "new patient")
-        tell("This extract was already applied." if done.applied else f"Applied, with {new}.")
+        tell("This extract was already applied." if done.applied else "Applied to the lists.")
         go(here.link("/worklists", programme))
 
 

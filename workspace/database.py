@@ -26,6 +26,7 @@ from sqlalchemy.exc import DatabaseError
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import FROM_NEWER_RELEASE
+from impactibility.workspace.files import NO_SPACE
 from impactibility.workspace.schema import REVISION
 
 FILE_NAME = "workspace.sqlite"
@@ -46,11 +47,10 @@ _KILOBYTES_TO_READ, _KILOBYTES_TO_WRITE = 2000, 400_000
 ROWS_A_STEP = 20_000
 # With more alive at once, the garbage collector doubles the time that reading takes.
 _ROWS_A_FETCH = 200
-_NO_SPACE = "Everything saved earlier is safe. Try again once there is free space."
 _DAMAGED = "the workspace's database is damaged. Restore a backup into a new folder."
 _CAUSES = {
-    sqlite3.SQLITE_FULL: f"the disk that holds the workspace is full. {_NO_SPACE}",
-    sqlite3.SQLITE_IOERR: f"the workspace's disk is full or failing. {_NO_SPACE}",
+    sqlite3.SQLITE_FULL: f"the disk that holds the workspace is full. {NO_SPACE}",
+    sqlite3.SQLITE_IOERR: f"the workspace's disk is full or failing. {NO_SPACE}",
     sqlite3.SQLITE_BUSY: "another long change is under way. Try again once it has finished.",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,

@@ -111,6 +111,10 @@ def open_extract(
 ) -> Extract:
     """Records go through the policy's own study, by default as late as they allow."""
     if dataset.kind == "patients":
+        if index_date:
+            raise InputError(
+                "A patient table has no dates to go back to. Leave the index date out."
+            )
         return Extract(dataset, patient_table(datasets, dataset, ""))
     if dataset.kind != "records" or policy.study is None:
         raise InputError(
@@ -141,7 +145,8 @@ def _admissions(folder: Path, study: Study, ids: pd.Series) -> dict[str, str]:
     names, codes = (
         stays[name].astype("str").fillna("") for name in ("diagnosis_name", "diagnosis")
     )
-    diagnoses = (names + " (" + codes + ")").where(names != "", codes)
+    diagnoses = (names + " (" + codes + ")").where(names != "", "diagnosis code " + codes)
+    diagnoses = diagnoses.where(codes != "", "")
     columns = [*(day.fillna("") for day in days), diagnoses, *flags]
     listed: dict[str, list] = {patient: [] for patient in ids.tolist()}
     for patient, *stay in zip(

@@ -9,7 +9,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.workspace.accounts import Accounts
 from impactibility.workspace.audit import Audit
 from impactibility.workspace.cache import Cache
-from impactibility.workspace.database import Database
+from impactibility.workspace.database import FILE_NAME, Database
 from impactibility.workspace.datasets import Datasets
 from impactibility.workspace.saved import SavedScenarios
 
@@ -29,6 +29,10 @@ class Workspace:
 
 def locate(root: Path | None) -> Path:
     return (root or user_data_path("impactibility", appauthor=False)).resolve()
+
+
+def exists(root: Path | None) -> bool:
+    return (locate(root) / FILE_NAME).exists()
 
 
 def _make_private(root: Path) -> None:

@@ -84,11 +84,14 @@ def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
 def test_a_write_that_the_system_refuses_is_reported_too(running):
     resource = pytest.importorskip("resource")
     case, work, lists = running.case("K00"), running.work(), running.worklist()
+    table = running.read(patients())
     before, limits = running.dump(without=()), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
         with pytest.raises(Unavailable, match="free space"):
             work.add_note(case, "Refused")
+        with pytest.raises(InputError, match="disk is full"):
+            running.workspace.datasets.add_table("Refused", table)
         for look in (running.cases, lambda: open_card(lists, case)):
             with pytest.raises(Unavailable, match=r"^Patients cannot be shown.*audit log.* full"):
                 look()
