@@ -70,7 +70,6 @@ def audit(
     output: FormatOption = Format.table,
 ) -> None:
     """Print the audit log, newest first. Times are UTC."""
-
     log = open_workspace(workspace).audit
     entries, _ = log.entries(search)
     log.record(operator(), "exported", "The audit log")

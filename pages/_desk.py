@@ -10,6 +10,7 @@ from flask import has_request_context, session
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
 from impactibility.components import blocks
+from impactibility.pages._chrome import sign_in_link
 from impactibility.workspace import practice
 from impactibility.workspace.accounts import Accounts, Role, User
 from impactibility.workspace.database import Database
@@ -89,20 +90,20 @@ class Desk:
         return html.Div(parts, className="policy-banner")
 
     def nothing_yet(self, heading: str) -> list[Component]:
-        if not self.is_analyst:
+        freeze = self.view.link("/policies")
+        if self.view.user is None and self.view.workspace.accounts.has_owner():
+            # Most often this is a case manager whose session has ended.
+            title, message = "Sign in to see your lists", "Or try it out on the synthetic demo."
+            sign_in = sign_in_link("/worklists", has_owner=True, look="btn btn-primary")
+            ways = [sign_in, blocks.link_button("Freeze a policy", freeze)]
+        elif self.is_analyst:
+            title = "Start with a policy"
+            message = "Freeze a ranking and a capacity as a policy, then apply it to an extract."
+            ways = [blocks.link_button("Freeze a policy", freeze, primary=True)]
+        else:
+            title, ways = "No patients yet", []
             message = "Patients will appear here once an analyst assigns them to you."
-            return [
-                blocks.answer(heading),
-                blocks.empty("No patients yet", message, symbol="people"),
-            ]
-        message = (
-            "Choose a ranking and a capacity, freeze them as a policy, and apply it to an extract."
-        )
-        start = blocks.link_button("Freeze a policy", self.view.link("/policies"), primary=True)
-        return [
-            blocks.answer(heading),
-            blocks.empty("Start with a policy", message, start, symbol="people"),
-        ]
+        return [blocks.answer(heading), blocks.empty(title, message, *ways, symbol="people")]
 
 
 def desk(view: View, *, starting: bool = False) -> Desk:

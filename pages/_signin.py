@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from hmac import compare_digest
 from pathlib import Path
@@ -13,7 +14,7 @@ from flask.typing import ResponseReturnValue
 
 from impactibility.analytics.errors import InputError
 from impactibility.workspace.accounts import SHORTEST_PASSWORD, Accounts, Role, User
-from impactibility.workspace.audit import Audit
+from impactibility.workspace.audit import Audit, log
 from impactibility.workspace.database import Unavailable
 from impactibility.workspace.sessions import Sessions, Throttled
 
@@ -92,8 +93,8 @@ class _Forms:
             return _form("password")
         password = _new_password()
         self._authenticate(user.name, request.form["current"])
-        self.accounts.change(user, password=password)
-        self.audit.record(user, "changed", "Their own password")
+        record = partial(log, user=user, action="changed", detail="Their own password")
+        self.accounts.change(user, password=password, record=record)
         return self._enter(user)
 
     def sign_out(self) -> ResponseReturnValue:

@@ -39,7 +39,7 @@ def render(view: View) -> list[Any]:
     return [
         here.banner(PAGE.path, programme, programmes),
         blocks.answer(
-            f"{subgroup}: {text.plural(len(kit.steps), 'step')}",
+            f"{text.plural(len(kit.steps), 'step')} for “{subgroup}”",
             f"The team’s protocol, as a checklist on each patient’s card. {written}",
         ),
         controls.controls(

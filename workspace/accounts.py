@@ -2,6 +2,7 @@
 
 import secrets
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -18,6 +19,8 @@ from impactibility.workspace.schema import server_secrets, sessions, users
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 256
 LONGEST_NAME = 80
 _hasher = PasswordHasher()
+# Writes the audit log's entry for a change, inside that change's transaction.
+Record = Callable[[Connection], None]
 
 
 class Role(IntEnum):
@@ -101,9 +104,11 @@ class Accounts:
                 return User.of(row)
         raise InputError(f"There is no account called '{name}'.")
 
-    def create(self, name: str, password: str, role: Role) -> User:
+    def create(self, name: str, password: str, role: Role, record: Record | None = None) -> User:
         password_hash = _hash(password)
         with self.database.write() as connection:
+            if record:
+                record(connection)
             return _add(connection, name, password_hash, role)
 
     def create_first_owner(self, name: str, password: str) -> User:
@@ -133,6 +138,7 @@ class Accounts:
         password: str | None = None,
         role: Role | None = None,
         active: bool | None = None,
+        record: Record | None = None,
     ) -> None:
         """Set whatever is given. Any change signs the user out everywhere."""
         password_hash = None if password is None else _hash(password)
@@ -145,6 +151,8 @@ class Accounts:
             connection.execute(delete(sessions).filter_by(user_id=user.id))
             if had_owner and not _has_owner(connection):
                 raise InputError(f"{user.name} is the only owner. Make another owner first.")
+            if record:
+                record(connection)
 
     def setup_token(self) -> str:
         """Whoever holds it may create the first owner. It is worthless once there is one."""

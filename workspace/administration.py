@@ -4,7 +4,8 @@ import pandas as pd
 from sqlalchemy import func, select
 
 from impactibility.analytics.places import OPEN
-from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.accounts import Record, Role, User, checked_name
+from impactibility.workspace.audit import log
 from impactibility.workspace.schema import cases
 from impactibility.workspace.sessions import Sessions
 from impactibility.workspace.workspace import Workspace
@@ -23,9 +24,8 @@ def account_table(workspace: Workspace) -> pd.DataFrame:
 
 
 def add_account(workspace: Workspace, by: User, name: str, password: str, role: Role) -> User:
-    user = workspace.accounts.create(name, password, role)
-    workspace.audit.record(by, "changed", f"Account of {user.name}: added as {role.title.lower()}")
-    return user
+    record = _entry(by, checked_name(name), f"added as {role.title.lower()}")
+    return workspace.accounts.create(name, password, role, record)
 
 
 def change_account(
@@ -38,13 +38,16 @@ def change_account(
     active: bool | None = None,
 ) -> None:
     """A new password also lifts the wait that wrong ones have caused."""
-    workspace.accounts.change(user, password=password, role=role, active=active)
-    if password:
-        Sessions(workspace.accounts).forgive(user)
     changes = [
         password and "new password",
         role and f"now {role.title.lower()}",
         None if active is None else "enabled" if active else "disabled",
     ]
-    detail = ", ".join(change for change in changes if change)
-    workspace.audit.record(by, "changed", f"Account of {user.name}: {detail}")
+    record = _entry(by, user.name, ", ".join(change for change in changes if change))
+    workspace.accounts.change(user, password=password, role=role, active=active, record=record)
+    if password:
+        Sessions(workspace.accounts).forgive(user)
+
+
+def _entry(by: User, name: str, what: str) -> Record:
+    return lambda connection: log(connection, by, "changed", f"Account of {name}: {what}")

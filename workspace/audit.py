@@ -7,7 +7,8 @@ import pandas as pd
 from sqlalchemy import ColumnElement, Connection, Text, func, insert, select, type_coerce
 
 from impactibility.workspace.accounts import User
-from impactibility.workspace.database import Database, Unavailable, frame_of, now
+from impactibility.workspace.database import Database, Unavailable, now
+from impactibility.workspace.frames import frame_of
 from impactibility.workspace.schema import audit_log
 from impactibility.workspace.searching import mentions, search_words
 

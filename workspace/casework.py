@@ -10,7 +10,8 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import OPEN, Status
 from impactibility.workspace.accounts import Role, User, require_case_worker
 from impactibility.workspace.audit import log
-from impactibility.workspace.database import ROWS_A_STEP, Conflict
+from impactibility.workspace.database import Conflict
+from impactibility.workspace.frames import ROWS_A_STEP
 from impactibility.workspace.policies import Programme
 from impactibility.workspace.schema import cases, exclusions, history, ticks
 from impactibility.workspace.statuses import change_status

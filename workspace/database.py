@@ -1,29 +1,21 @@
 """The workspace's SQLite database. Threads and processes may share it."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from math import ceil
 from pathlib import Path
 from threading import Lock
 from typing import cast
 
-import pandas as pd
 from sqlalchemy import (
     URL,
     Connection,
-    Executable,
-    Row,
-    TableClause,
-    column,
     create_engine,
     event,
-    table,
 )
 from sqlalchemy.exc import DatabaseError
 
-from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import FROM_NEWER_RELEASE
 from impactibility.workspace.files import NO_SPACE
@@ -44,9 +36,6 @@ _PRAGMAS = (
 )
 # SQLite's usual 2 MB of cache makes a change to every case several times slower.
 _KILOBYTES_TO_READ, _KILOBYTES_TO_WRITE = 2000, 400_000
-ROWS_A_STEP = 20_000
-# With more alive at once, the garbage collector doubles the time that reading takes.
-_ROWS_A_FETCH = 200
 _DAMAGED = "the workspace's database is damaged. Restore a backup into a new folder."
 _CAUSES = {
     sqlite3.SQLITE_FULL: f"the disk that holds the workspace is full. {NO_SPACE}",
@@ -74,27 +63,6 @@ class Conflict(InputError):
 def now() -> datetime:
     """UTC to the second, without a zone, as every stored time is."""
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-
-
-def frame_of(connection: Connection, query: Executable, *, rows: int = 0) -> pd.DataFrame:
-    """Given how many `rows` to expect, it reports its progress."""
-    result = connection.execute(query)
-    parts: Iterable[Sequence[Row]] = result.partitions(_ROWS_A_FETCH)
-    if rows > ROWS_A_STEP:
-        parts = progress.track(parts, "Reading", total=ceil(rows / _ROWS_A_FETCH))
-    return pd.DataFrame([tuple(row) for part in parts for row in part], columns=list(result.keys()))
-
-
-def stage(connection: Connection, name: str, rows: pd.DataFrame) -> TableClause:
-    """Copy rows to a table that only this connection sees. It needs no turn to write."""
-    connection.exec_driver_sql(f"DROP TABLE IF EXISTS temp.{name}")
-    connection.exec_driver_sql(f"CREATE TEMP TABLE {name} ({', '.join(rows.columns)})")
-    # Rows go to the driver as tuples, which is several times faster than as dictionaries.
-    add = f"INSERT INTO temp.{name} VALUES ({', '.join('?' * rows.shape[1])})"
-    for start in progress.track(range(0, len(rows), ROWS_A_STEP), "Preparing the lists"):
-        part = rows.iloc[start : start + ROWS_A_STEP]
-        connection.exec_driver_sql(add, list(zip(*(part[n].tolist() for n in part), strict=True)))
-    return table(name, *map(column, rows.columns))
 
 
 class Database:

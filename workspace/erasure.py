@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, s
 
 from impactibility.analytics import progress
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.places import OPEN
 from impactibility.workspace.accounts import Role, User
 from impactibility.workspace.audit import log
 from impactibility.workspace.database import Database
@@ -22,7 +23,7 @@ from impactibility.workspace.schema import (
     selections,
     waiting,
 )
-from impactibility.workspace.waiting import NEVER_AGAIN
+from impactibility.workspace.waiting import NEVER_AGAIN, refill
 from impactibility.workspace.workspace import Workspace
 
 
@@ -35,9 +36,11 @@ def consequences(workspace: Workspace, dataset_id: str) -> list[str]:
         notes = (history.c.kind == "note") & history.c.case_id.in_(
             select(cases.c.id).where(doomed[cases])
         )
+        is_open = cases.c.status.in_(OPEN)
         counts = {
             "Policy versions fitted on it": _count(connection, policies, doomed[policies]),
             "Cases": _count(connection, cases, doomed[cases]),
+            "Of those, still open": _count(connection, cases, doomed[cases] & is_open),
             "Notes on those cases": _count(connection, history, notes),
             "Patients on waiting lists": _count(connection, waiting, doomed[waiting]),
             "Patients in a lottery's record": _count(connection, selections, doomed[selections]),
@@ -61,6 +64,8 @@ def delete_dataset(workspace: Workspace, dataset_id: str, user: User) -> None:
         _remember_bars(connection, doomed[cases] & (cases.c.dataset != dataset.id))
         for table, rows in progress.track(doomed.items(), "Deleting"):
             connection.execute(delete(table).where(rows))
+        for row in connection.execute(programmes.select()).all():
+            refill(connection, Programme.of(row), user.name)
         connection.execute(update(audit_log).filter_by(dataset=dataset.id).values(patient_id=""))
         log(connection, user, "deleted", f"The dataset {dataset.name}", dataset=dataset.id)
     workspace.database.flush()

@@ -5,7 +5,8 @@ from sqlalchemy import select, update
 
 from impactibility.workspace.accounts import User
 from impactibility.workspace.audit import log
-from impactibility.workspace.database import Database, frame_of
+from impactibility.workspace.database import Database
+from impactibility.workspace.frames import frame_of
 from impactibility.workspace.policies import Policies, Programme
 from impactibility.workspace.schema import programmes, selections, waiting
 

@@ -11,8 +11,9 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import OPEN
 from impactibility.records.importing import NUMBERED_BY_ROW
 from impactibility.workspace.audit import latest_change
-from impactibility.workspace.database import Database, frame_of
+from impactibility.workspace.database import Database
 from impactibility.workspace.extracts import Extract
+from impactibility.workspace.frames import frame_of
 from impactibility.workspace.plan import Lists, Plan
 from impactibility.workspace.policies import Programme, Version
 from impactibility.workspace.schema import cases, refreshes

@@ -8,8 +8,9 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.workspace.accounts import User
 from impactibility.workspace.audit import log
-from impactibility.workspace.database import Database, frame_of, now, stage
+from impactibility.workspace.database import Database, now
 from impactibility.workspace.extracts import Extract
+from impactibility.workspace.frames import frame_of, stage
 from impactibility.workspace.plan import CLOSING, Plan, is_in
 from impactibility.workspace.policies import Programme
 from impactibility.workspace.preview import Preview, Refresh, brought_up_to_date
@@ -33,7 +34,7 @@ def apply(
         if not seen.applied:
             _require_accepted(seen.warnings, accept_warnings)
             staged.update(_staged(connection, seen.plan))
-            _ = seen.plan.counts
+            _ = seen.plan.counts  # Worked out now, and not while others wait.
 
     with database.write(prepare) as connection:
         if (latest := brought_up_to_date(connection, seen)) is not seen:

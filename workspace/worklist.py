@@ -12,7 +12,8 @@ from impactibility.analytics.places import OPEN, Status
 from impactibility.analytics.values import Value
 from impactibility.workspace.accounts import Role, User
 from impactibility.workspace.audit import Action, Audit
-from impactibility.workspace.database import Database, frame_of
+from impactibility.workspace.database import Database
+from impactibility.workspace.frames import frame_of
 from impactibility.workspace.policies import Programme
 from impactibility.workspace.schema import (
     cases,

@@ -1,5 +1,6 @@
 import csv
 import re
+import resource
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -10,7 +11,7 @@ from impactibility.workspace.accounts import Role
 from impactibility.workspace.policies import Policies
 
 from casework_support import patients
-from driving import PASSWORD, choose, downloaded, follow, settle
+from driving import PASSWORD, choose, downloaded, follow, settle, type_in
 from uploading import upload
 
 MARKUP = "<img src=x onerror=\"console.error('ran')\">"
@@ -140,6 +141,7 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     expect(card.locator("#card-status")).to_have_value("enrolled")
     expect(card.get_by_label("Check kidney function")).to_be_checked()
     manager.keyboard.press("Escape")
+    check_a_full_disk(server, manager)
     check_exports(server, manager)
     assert "K01" not in manager.url + server.log.read_text()
 
@@ -159,6 +161,26 @@ def check_on_a_tablet(page):
     assert rows.evaluate("rows => rows.scrollWidth <= rows.clientWidth")
     page.set_viewport_size({"width": 1366, "height": 900})
     expect(headings.filter(has_text="Latest note")).to_have_count(1)
+
+
+def check_a_full_disk(server, page):
+    """Everyone is told why they are stopped, what was typed stays, and no restart is needed."""
+    card, usual = open_card(page, "K01"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        card.get_by_label("New note").fill(NOTE)
+        press(page, "Add note")
+        expect(page.locator("#toast")).to_contain_text(re.compile("Not saved: .* full"))
+        printed = page.request.get(f"{server.url}/print/worklist")
+        assert "text/html" in printed.headers["content-type"]
+        assert "cannot be shown" in printed.text() and "K01" not in printed.text()
+        form = {"name": MANAGER, "password": PASSWORD}
+        assert "Nobody can sign in" in page.request.post(f"{server.url}/sign-in", form=form).text()
+    finally:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+    press(page, "Add note")
+    expect(card.locator(".written p")).to_have_text([NOTE, NOTE])
+    page.keyboard.press("Escape")
 
 
 def check_exports(server, page):
@@ -196,6 +218,12 @@ def test_a_visitor_practises_in_a_copy_that_nobody_else_sees(server, page, open_
     follow(page, "Show who is next")
     expect(page.get_by_role("region", name="Waiting list").locator("tbody tr")).to_have_count(20)
 
+    server.open(page, "/refresh?date=2025-12-01")
+    accept.check()
+    type_in(page, "Score as at", "2025-11-01")
+    press(page, "Apply to the lists")
+    expect(page.locator("#toast")).to_contain_text("Read the warnings")
+
     server.open(other := open_tab(), "/worklists")
-    expect(other.get_by_text("Start with a policy")).to_be_visible()
+    expect(other.get_by_text("Sign in to see your lists")).to_be_visible()
     assert "My practice" not in [each.name for each in Policies(server.workspace.database).all()]

@@ -8,11 +8,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, event
+from sqlalchemy.exc import OperationalError
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.places import Status
 from impactibility.workspace import schema
 from impactibility.workspace.accounts import Accounts, Role
+from impactibility.workspace.administration import add_account, change_account
 from impactibility.workspace.backup import back_up, restore
 from impactibility.workspace.cards import open_card
 from impactibility.workspace.database import FILE_NAME, Database, Unavailable
@@ -20,6 +22,7 @@ from impactibility.workspace.erasure import consequences, delete_dataset, delete
 from impactibility.workspace.policies import Policies
 
 from casework_support import BOSS, Team, patients
+from driving import PASSWORD
 
 
 def test_the_migrations_lead_to_the_schema(team):
@@ -99,6 +102,17 @@ def test_a_write_that_the_system_refuses_is_reported_too(running):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert running.dump(without=()) == before
     work.add_note(case, "Space again")
+
+
+def test_an_account_is_not_changed_unless_the_audit_log_has_it(team):
+    manager = team.hire("Manager")
+    with team.database.write() as connection:
+        connection.exec_driver_sql("DROP TABLE audit_log")
+    with pytest.raises(OperationalError):
+        add_account(team.workspace, BOSS, "Unrecorded", PASSWORD, Role.OWNER)
+    with pytest.raises(OperationalError):
+        change_account(team.workspace, BOSS, manager, role=Role.OWNER)
+    assert team.workspace.accounts.all() == [manager]
 
 
 def test_a_damaged_database_is_named_as_the_cause(tmp_path):
@@ -182,7 +196,9 @@ def test_deleting_last_month_s_extract_keeps_this_month_s_cases(running):
     running.work().add_note(running.case("K00"), "Keep me")
     running.set_status("K01", Status.DECLINED)
     running.refresh(patients().drop("K09"))
+    assert "Of those, still open: 1" in consequences(running.workspace, last_month)
     delete_dataset(running.workspace, last_month, BOSS)
+    assert len(running.open_ids()) == 12
     assert "K09" not in running.cases().index and running.cases().status["K01"] == "declined"
     assert open_card(running.worklist(), running.case("K00")).history[0].text == "Keep me"
 

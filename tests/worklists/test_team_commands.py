@@ -72,6 +72,14 @@ def test_an_extract_saved_another_way_gives_the_same_lists(team, command, frozen
     assert "nothing changes" in command("refresh Heart resaved.csv --apply").stderr
 
 
+def test_mistakes_are_named(command, frozen):
+    assert "Started a new workspace" in command("audit --workspace mistyped").stderr
+    assert "Started" not in command("audit").stderr
+    assert "datasets` prints" in str(command("delete-dataset history.csv").exception)
+    dated = command("refresh Heart january.csv --index-date 2026-01-01")
+    assert "no dates" in str(dated.exception)
+
+
 def test_backup_restore_and_deletion(team, command, frozen):
     command("refresh Heart january.csv --apply")
     assert "no workspace" in str(command("backup backup.zip --workspace mistyped").exception)
@@ -100,6 +108,7 @@ def test_records_give_cards_their_admissions_and_close_cases_on_death_or_opt_out
     cards = [open_card(team.worklist(), case) for case in team.cases().id.tolist()]
     stays = [stay for card in cards for stay in card.admissions]
     assert stays and max(stay.admitted for stay in stays) < date(2026, 1, 1)
+    assert not any(stay.diagnosis[1:].isdigit() for stay in stays)
     assert any(card.gaps for card in cards)
 
     deaths = pd.read_parquet(file := team.folder / "records" / "deaths.parquet")
