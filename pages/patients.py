@@ -22,6 +22,7 @@ _SHOW = {"enrolled": "Enrolled", "waiting": "Not enrolled", "all": "Everyone"}
 _CONTEXT = ("age", "sex", "gender", "practice")
 _OWN = ("order", "patient_id", "enrolled", "subgroup", "risk", "reason")
 _MOST_CHOICES = 300
+_MODELLED = " Risks are a model's estimates, so they differ a little from those observed."
 
 
 def render(view: View) -> list[Any]:
@@ -40,7 +41,8 @@ def render(view: View) -> list[Any]:
     return [
         blocks.answer(
             f"{text.plural(len(analysis.enrolled), 'patient')} would be enrolled",
-            f"Listed in the order that places are offered; ties are settled {tied}.",
+            f"Listed in the order that places are offered; ties are settled {tied}."
+            + _MODELLED * analysis.method.depends_on_capacity,
         ),
         controls.controls(
             controls.choice("Show", "?show", _shown(view), _SHOW),
@@ -72,7 +74,7 @@ def _rows(view: View) -> Rows:
     is_probability = table.risk.dropna().between(0, 1).all()
     columns = [
         GridColumn("order", "Order", "count", 90),
-        GridColumn("patient_id", "Patient", width=130),
+        GridColumn("patient_id", "Patient", width=140),
         GridColumn("enrolled", "Enrolled", width=105),
         GridColumn("subgroup", "Subgroup", width=190),
         GridColumn("risk", *(("Risk", "percent") if is_probability else ("Score", "number")), 95),
