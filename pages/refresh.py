@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import Input, Output, State, dcc, html, remount
+from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
@@ -166,8 +166,7 @@ def _decision(seen: Preview) -> list[Component]:
         blocks.notice(listed, "warning")
         if warnings
         else blocks.notice("No sign that this extract has drifted or is incomplete.", "good"),
-        # Afresh, so that a tick for one extract's warnings does not stand for another's.
-        remount(html.Div([html.Div(accept, hidden=not warnings), apply], className="deciding")),
+        html.Div([html.Div(accept, hidden=not warnings), apply], className="deciding"),
     ]
 
 
