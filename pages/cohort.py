@@ -14,13 +14,12 @@ from impactibility.components import blocks, charts, controls, text, theme
 from impactibility.components.blocks import Heading
 from impactibility.pages._cohort import criteria, study_panel
 from impactibility.pages._site import Page, Site
-from impactibility.records.extracts.opening import stored_report
 from impactibility.records.results import StudyTable
 from impactibility.workspace.accounts import Role
-from impactibility.workspace.studies import records_folder
+from impactibility.workspace.studies import import_report
 from impactibility.workspace.view import View
 
-_MOST_BARS, _FEWEST_EVENTS = 30, 20
+_MOST_ROWS, _FEWEST_EVENTS = 30, 20
 _TOO_FEW = (
     f"With under {_FEWEST_EVENTS} events, any ranking is mostly chance. Widen the criteria, or "
     "choose a commoner outcome."
@@ -52,12 +51,16 @@ def render(view: View) -> list[Any]:
         study_panel.panel(view, table, editing=too_few) if isinstance(table, StudyTable) else None,
         blocks.side_by_side(
             blocks.attempt(lambda: _funnel(view), "How the cohort was reached"),
-            blocks.card("Who is included", *criteria.editor(view), _outcome_choice(view)),
+            blocks.card(
+                "Who is included",
+                *criteria.editor(view),
+                _outcome_choice(view),
+                blocks.attempt(lambda: _conditions_choice(view)),
+            ),
             wide_first=True,
         ),
         _profile(view, cohort) if cohort else None,
         blocks.folded(f"Notes on these data ({len(notes)})", *notes) if notes else None,
-        blocks.attempt(lambda: _conditions_choice(view)),
     ]
 
 
@@ -133,7 +136,7 @@ def _cohort_if_any(view: View) -> Cohort | None:
 
 def _source_notes(view: View) -> tuple[str, ...]:
     """What the import said of the records, which may be why so few patients qualify."""
-    report = stored_report(records_folder(view.workspace.datasets.folder(view.dataset.id)))
+    report = import_report(view.workspace.datasets, view.dataset)
     return report.notes[:3] if report else ()
 
 
@@ -147,11 +150,20 @@ def _profile(view: View, cohort: Cohort) -> Component:
         ),
         view.exact,
     )
-    return blocks.side_by_side(_conditions(conditions), _attributes(view, categories, numbers))
+    left, right = [_conditions(conditions)], [_groups(view, categories)]
+    # A row of a table is about one and a half bars high.
+    (left if len(conditions) < 1.5 * len(categories) else right).append(_measures(numbers))
+    return blocks.side_by_side(
+        *(
+            html.Div(side, className="stack")
+            for side in (left, right)
+            if any(card is not None for card in side)
+        )
+    )
 
 
 def _conditions(table: pd.DataFrame) -> Component | None:
-    rows = table[table.n > 0].head(_MOST_BARS)
+    rows = table[table.n > 0].head(_MOST_ROWS)
     if rows.empty:
         return None
     shares = [text.percent(share) for share in rows.share]
@@ -166,31 +178,40 @@ def _conditions(table: pd.DataFrame) -> Component | None:
         y=charts.categories(rows.name),
         height=70 + 26 * len(rows),
     )
-    return blocks.card("Their conditions", chart)
+    return blocks.card("Their conditions", chart, _more(int((table.n > 0).sum()) - _MOST_ROWS))
 
 
-def _attributes(view: View, categories: pd.DataFrame, numbers: pd.DataFrame) -> Component | None:
-    parts = []
-    if len(numbers):
-        quartiles = zip(numbers.low, numbers.high, strict=True)
-        numbers = numbers.assign(middle=[text.span(*ends, text.measure) for ends in quartiles])
-        headings = [
-            Heading("name", "Measure"),
-            Heading("mean", "Mean", text.measure),
-            Heading("median", "Median", text.measure),
-            Heading("middle", "Middle half", str),
-        ]
-        parts.append(blocks.table(numbers.head(_MOST_BARS), headings, label="Measures"))
-    if len(categories):
-        headings = [
-            Heading("name", "Group"),
-            Heading("n", "Patients", text.count),
-            Heading("share", "Share", text.percent),
-            Heading("rate", "Had the outcome", text.percent),
-        ]
-        blank = text.NOTHING if view.exact else disclosure.HIDDEN
-        parts.append(blocks.table(categories.head(40), headings, label="Groups", blank=blank))
-    return blocks.card("Who they are", *parts) if parts else None
+def _measures(numbers: pd.DataFrame) -> Component | None:
+    if numbers.empty:
+        return None
+    quartiles = zip(numbers.low, numbers.high, strict=True)
+    rows = numbers.assign(middle=[text.span(*ends, text.measure) for ends in quartiles])
+    headings = [
+        Heading("name", "Measure"),
+        Heading("mean", "Mean", text.measure),
+        Heading("median", "Median", text.measure),
+        Heading("middle", "Middle half", str),
+    ]
+    table = blocks.table(rows.head(_MOST_ROWS), headings, label="Measures")
+    return blocks.card("Their measures", table, _more(len(rows) - _MOST_ROWS))
+
+
+def _groups(view: View, categories: pd.DataFrame) -> Component | None:
+    if categories.empty:
+        return None
+    headings = [
+        Heading("name", "Group"),
+        Heading("n", "Patients", text.count),
+        Heading("share", "Share", text.percent),
+        Heading("rate", "Had the outcome", text.percent),
+    ]
+    blank = text.NOTHING if view.exact else disclosure.HIDDEN
+    table = blocks.table(categories.head(_MOST_ROWS), headings, label="Groups", blank=blank)
+    return blocks.card("Who they are", table, _more(len(categories) - _MOST_ROWS))
+
+
+def _more(count: int) -> Component | None:
+    return blocks.note(f"And {text.count(count)} more.") if count > 0 else None
 
 
 def register(site: Site) -> None:

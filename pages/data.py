@@ -24,9 +24,10 @@ def render(view: View) -> list[Any]:
     if "delete" in view.options and view.may(Role.OWNER):
         return _deletion(view, view.options["delete"])
     current = next((each for each in view.datasets if each.id == view.scenario.dataset), None)
+    invitation = "Drop your data here" if view.user else "Bring your own data"
     return [
         _answer(current),
-        _importing.upload_box(view, view.link(IMPORT_PATH), "Drop your data here", _what_fits()),
+        _importing.upload_box(view, view.link(IMPORT_PATH), invitation, _what_fits()),
         _unfinished(view),
         _datasets(view),
         _importing.details_of(view, current) if current and view.exact else None,
@@ -104,7 +105,7 @@ def _row(view: View, dataset: Dataset) -> dict[str, Any]:
         "name": html.Span([dataset.name, " ", badge]),
         "kind": kind.title if kind else dataset.kind.capitalize(),
         "created": f"{dataset.created:%d %b %Y, %H:%M} UTC",
-        "actions": html.Div(actions, className="actions"),
+        "actions": html.Div(actions, className="actions flex-nowrap"),
     }
 
 

@@ -1,5 +1,6 @@
 """Studies, mappings and code lists as readable YAML."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -9,23 +10,38 @@ from pydantic import BeforeValidator, ValidationError
 
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Value
+from impactibility.records.readers.streams import encoding_of
 
 V = TypeVar("V", bound=Value)
 # The version of a stored format. YAML gives it as text.
 Version = Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)]
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 12
+_MESSAGES = {
+    "extra_forbidden": "there is no such setting",
+    "missing": "this setting is needed",
+    "model_type": "write settings here, each like 'name: value'",
+    "date_from_datetime_parsing": "write the date like 2024-12-31",
+    "date_from_datetime_inexact": "write the date like 2024-12-31",
+}
 
 
 def read_document(file: Path, kind: type[V]) -> V:
-    with file.open(encoding="utf-8-sig", errors="replace") as text:
-        return parse_document(text.read(MAX_CHARACTERS + 1), kind, file.name)
+    with file.open("rb") as stream:
+        written = stream.read(4 * MAX_CHARACTERS + 4)
+    # PowerShell's > writes UTF-16, and Notepad once wrote Windows-1252.
+    text = written.decode(encoding_of(written) or "utf8", "replace").removeprefix("\ufeff")
+    return parse_document(text, kind, file.name)
 
 
 def parse_document(text: str, kind: type[V], source: str) -> V:
     """Every scalar is read as text, so that codes keep their zeros and `no` stays a word."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters.")
+    # What copying from a web page leaves behind.
+    text = re.sub(r"(?m)^```\w*\s*?$", "", text.replace("\xa0", " "))
+    if not text.strip():
+        raise InputError(f"{source} is empty.")
     try:
         _check_structure(text, source)
         content = yaml.load(text, yaml.CBaseLoader)
@@ -43,8 +59,7 @@ def validated(content: Any, kind: type[V], source: str) -> V:
     except ValidationError as error:
         fault = error.errors()[0]
         path = [f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"]]
-        unknown = fault["type"] == "extra_forbidden"
-        message = "there is no such setting" if unknown else fault["msg"]
+        message = _MESSAGES.get(fault["type"], fault["msg"].replace("Input should", "it should"))
         where = f", at {' > '.join(path)}" if path else ""
         raise InputError(f"{source}{where}: {message.removeprefix('Value error, ')}.") from None
 

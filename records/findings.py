@@ -1,5 +1,6 @@
 """What reading a column in a given way would give, for the user to check before importing."""
 
+import numpy as np
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
@@ -58,7 +59,7 @@ def _levels(written: pd.Series) -> Finding:
     found = Distinct.of(written)
     if len(found.words) > 3 * MOST_LEVELS:
         return Finding()
-    counts = pd.Series(found.codes).value_counts().reindex(found.words.index, fill_value=0)
+    counts = [np.count_nonzero(found.codes == code) for code in found.words.index]
     words = pd.DataFrame({"shown": found.words, "rows": counts}).dropna()
     merged = words.groupby(words["shown"].map(spelling)).agg({"shown": "first", "rows": "sum"})
     levels = [

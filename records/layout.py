@@ -86,6 +86,8 @@ DATED: dict[EventTable, str] = {
 # An import adds this column. Equal rows that it left in a table are different events, such as two
 # lines of a claim; in any other table they are copies.
 IMPORTED = "imported"
+# For the one table whose name says little.
+TABLE_WORDS = {"markers": "flags and scores"}
 SETTINGS = ("inpatient", "outpatient", "emergency", "primary_care")
 DIAGNOSIS_SYSTEMS = ("ICD9CM", "ICD10CM", "ICD10WHO")
 SQL_TYPES: dict[Type, str] = {"text": "TEXT", "date": "DATE", "number": "DOUBLE", "flag": "BOOLEAN"}

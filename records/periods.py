@@ -36,11 +36,11 @@ def doubt_about_periods(mapping: Mapping) -> str:
 
 
 def with_follow_up_from(mapping: Mapping, name: str) -> Mapping:
-    """Nothing predicts from this column on. `NO_COLUMN` confirms the roles as they are."""
+    """What describes a patient from this column on is follow-up. `NO_COLUMN` changes nothing."""
     if name.casefold() == NO_COLUMN:
         return mapping
     later = mapping.columns[mapping.columns.index(mapping.reading(name)) :]
-    names = {reading.name for reading in later if reading.predicts}
+    names = {reading.name for reading in later if reading.predicts or reading.role == "attribute"}
     return mapping.with_each(lambda r: r.with_role("follow_up") if r.name in names else r)
 
 

@@ -81,7 +81,7 @@ class PatientImport:
             )
         overview = self._overview_of(raw)
         with replacing(self._kept("raw.arrow")) as draft:
-            feather.write_feather(pa.table(raw.columns), draft, compression="uncompressed")
+            feather.write_feather(pa.table(raw.columns), draft, "uncompressed", chunksize=raw.rows)
         write_value(self._kept("overview.json"), overview)
         return overview
 

@@ -16,6 +16,7 @@ from impactibility.analytics.values import Value
 from impactibility.records.build import build_table
 from impactibility.records.documents import validated, write_document
 from impactibility.records.extracts.opening import stored_report
+from impactibility.records.extracts.quality import Report
 from impactibility.records.results import StudyTable
 from impactibility.records.study import DEFAULT_STUDY, Study, load_study, shipped_names
 from impactibility.workspace.cache import code_version
@@ -38,6 +39,10 @@ class _Folders(NamedTuple):
 
 def records_folder(dataset_folder: Path) -> Path:
     return dataset_folder / "records"
+
+
+def import_report(datasets: Datasets, dataset: Dataset) -> Report | None:
+    return stored_report(records_folder(datasets.folder(dataset.id)))
 
 
 def patient_table(datasets: Datasets, dataset: Dataset, study: str) -> PatientTable:
@@ -97,9 +102,7 @@ def study_table(datasets: Datasets, dataset: Dataset, study: Study) -> StudyTabl
     with suppress(FileNotFoundError):
         built = _Built.model_validate_json(file.with_suffix(".json").read_bytes())
         return StudyTable(**_parts(load_table(file)), **dict(built))
-    table = build_table(records_folder(folder), study).with_report(
-        stored_report(records_folder(folder))
-    )
+    table = build_table(records_folder(folder), study).with_report(import_report(datasets, dataset))
     file.parent.mkdir(exist_ok=True)
     for old in _newest_first(file.parent, "[!.]*.parquet")[MOST_TABLES:]:
         old.with_suffix(".json").unlink(missing_ok=True)

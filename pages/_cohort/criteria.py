@@ -81,13 +81,13 @@ def register(site: Site) -> None:
             return []
         tests = tests_for(table.frame[column])
         options = [{"value": test, "label": TEST_WORDS[test]} for test in tests]
-        return controls.controls(
-            controls.field(
-                "Test", dbc.Select(id="criterion-kind", options=options, value=tests[0])
-            ),
+        test = dbc.Select(id="criterion-kind", options=options, value=tests[0])
+        parts = [
+            controls.field("Test", test),
             _value_box(table.frame[column]),
-            blocks.button("Add", "criterion-add", primary=True),
-        )
+            html.Div(blocks.button("Add", "criterion-add", primary=True)),
+        ]
+        return html.Div(parts, className="stack") if "in" in tests else controls.controls(*parts)
 
     @site.callback(
         Input("criterion-add", "n_clicks"),

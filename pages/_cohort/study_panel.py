@@ -18,7 +18,7 @@ from impactibility.records.results import StudyTable
 from impactibility.records.study import DEFAULT_STUDY, Study, load_study, shipped_names
 from impactibility.records.windows import DAY, Windows, in_words
 from impactibility.workspace.accounts import Role
-from impactibility.workspace.studies import saved_studies
+from impactibility.workspace.studies import import_report, saved_studies
 from impactibility.workspace.view import View
 
 
@@ -29,7 +29,7 @@ def panel(view: View, table: StudyTable | None, *, editing: bool) -> Component |
     except InputError:
         return blocks.card("Study", controls.controls(_chooser(view))) if view.exact else None
     shown = table.study if table else study
-    parts = [_timeline(shown, table, exact=view.exact), *_cautions(table)]
+    parts = [_timeline(shown, table, exact=view.exact), *(_cautions(view, table) if table else ())]
     if view.exact:
         parts += [
             blocks.folded("Edit the study", *study_form.form(shown), start_open=editing),
@@ -96,12 +96,18 @@ def _losses(table: StudyTable, *, exact: bool) -> str:
 
     # With the funnel's unknown outcomes, the count of leavers would give their events away.
     said = [f"{shown(n)} {verb}" for verb, n in counts.items() if exact or verb == "died"]
-    return f"Of {text.plural(size, 'patient')}, {' and '.join(said)}" if said else ""
+    return f"{' and '.join(said).capitalize()}, of {text.plural(size, 'patient')}" if said else ""
 
 
-def _cautions(table: StudyTable | None) -> list[Component]:
-    unsplit = (note for note in table.notes if "no usable drug data" in note) if table else ()
-    return [blocks.notice(note) for note in unsplit]
+def _cautions(view: View, table: StudyTable) -> list[Component]:
+    shown = [blocks.notice(note) for note in table.notes if "no usable drug data" in note]
+    windows = Windows.of(table.study, table.index_date)
+    end = windows.history_end if table.study.scoring else windows.outcome_end
+    report = import_report(view.workspace.datasets, view.dataset)
+    if view.exact and report and (quiet := report.quiet_between(windows.history_start, end)):
+        mend = "If those records are incomplete, events are missed: choose another index date."
+        shown.insert(0, blocks.notice(" ".join([*quiet, mend]), "warning"))
+    return shown
 
 
 def _file_editor(study: Study) -> list[Any]:

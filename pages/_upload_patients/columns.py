@@ -1,5 +1,6 @@
 """A patient table's first rows, and a row for each column with its role and what it holds."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -77,11 +78,16 @@ def _row(view: View, at: int, name: str, reading: Reading, finding: Finding) -> 
         kind.append(dcc.Link(_coding(reading, finding), href=opened, title="Change the coding"))
     found = html.Span("Needs a choice", className="needs") if finding.problem else finding.summary
     return {
-        "name": html.Span([name, html.Small(reading.label)]),
+        "name": html.Span([*_breakable(name), html.Small(reading.label)]),
         "role": role,
         "kind": html.Div(kind, className="actions"),
         "found": html.Span([found, *map(html.Small, finding.warnings)]),
     }
+
+
+def _breakable(name: str) -> list[Any]:
+    """A narrow screen may start a new line after an underscore, and so not inside a word."""
+    return [piece for word in re.split("(?<=_)", name) for piece in (word, html.Wbr())]
 
 
 def _coding(reading: Reading, finding: Finding) -> str:

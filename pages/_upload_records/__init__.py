@@ -17,6 +17,7 @@ from impactibility.records.documents import validated
 from impactibility.records.extracts.formats import ImportOptions
 from impactibility.records.extracts.recognition import SourceFile, is_table, lone_table, matched
 from impactibility.records.files import open_table
+from impactibility.records.layout import TABLE_WORDS
 from impactibility.workspace.datasets import Dataset, Datasets
 from impactibility.workspace.record_import import Mappings, add_records
 from impactibility.workspace.uploads import Upload
@@ -51,8 +52,11 @@ def render(view: View, upload: Upload) -> list[Any]:
     files = mapping.source_files(view, upload)
     has_people = any("people" in file.tables for file in files)
     warnings = [] if has_people else [_NO_PEOPLE]
-    if unknown := [file.name for file in files if not file.mappings]:
-        warnings.append(f"No mapping fits {text.listed(unknown)}. Map it below, or it is left out.")
+    unknown = [file.name for file in files if not file.mappings]
+    if 0 < len(unknown) < len(files):
+        warnings.append(
+            f"Left out unless mapped below, as no mapping fits: {text.listed(unknown)}."
+        )
     return [
         _answer(files),
         *(blocks.notice(warning, "warning") for warning in warnings),
@@ -78,7 +82,7 @@ def _answer(files: Sequence[SourceFile]) -> Component:
 
 def _files(files: Sequence[SourceFile]) -> Component:
     rows = pd.DataFrame(
-        [(f.name, f.title or "Not recognised", ", ".join(f.tables)) for f in files[:_MOST_LISTED]],
+        [(f.name, f.title or "Not recognised", _gives(f)) for f in files[:_MOST_LISTED]],
         columns=["name", "mapping", "tables"],
     )
     headings = [Heading("name", "File"), Heading("mapping", "Mapping"), Heading("tables", "Gives")]
@@ -88,6 +92,10 @@ def _files(files: Sequence[SourceFile]) -> Component:
         blocks.table(rows, headings, label="Files"),
         blocks.note(f"And {text.count(more)} more.") if more > 0 else None,
     )
+
+
+def _gives(file: SourceFile) -> str:
+    return ", ".join(TABLE_WORDS.get(table, table) for table in file.tables)
 
 
 def _questions(view: View, files: Sequence[SourceFile]) -> Component:

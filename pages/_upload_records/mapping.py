@@ -19,7 +19,7 @@ from impactibility.records.documents import parse_document, write_document
 from impactibility.records.extracts import editing
 from impactibility.records.extracts.formats import RecordFormat
 from impactibility.records.extracts.recognition import SourceFile, recognise
-from impactibility.records.layout import DIAGNOSIS_SYSTEMS, REQUIRED, SETTINGS, TABLES
+from impactibility.records.layout import DIAGNOSIS_SYSTEMS, REQUIRED, SETTINGS, TABLE_WORDS, TABLES
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.record_import import Mappings
 from impactibility.workspace.uploads import Upload
@@ -31,13 +31,10 @@ _CONSTANTS = {
     "position": ("1",),
 }
 _LABELS = {
-    "markers": "Flags and scores",
     "position": "Position (1 is principal)",
     "known_from": "First known on",
     "rub": "ACG resource utilisation band",
     "acg_probability": "ACG probability of admission",
-    "OST": "Osteoporosis",
-    "OST_gap": "Osteoporosis with a medication gap",
 }
 
 
@@ -64,7 +61,7 @@ def editor(view: View, files: Sequence[SourceFile]) -> Component | None:
                 "Rows to take from it",
                 "?table",
                 table,
-                {n: _LABELS.get(n) or plain_name(n) for n in TABLES},
+                {name: TABLE_WORDS.get(name, name).capitalize() for name in TABLES},
             ),
         ),
         _fields(file, table),

@@ -14,6 +14,7 @@ from impactibility.pages._site import Site, download
 from impactibility.records.extracts.importing import REJECTED
 from impactibility.records.extracts.quality import Report
 from impactibility.records.files import open_table
+from impactibility.records.layout import TABLE_WORDS
 from impactibility.reports.tables import to_csv
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.datasets import Dataset
@@ -79,7 +80,7 @@ def _tables(found: Report) -> Component:
         Heading(name, name.capitalize(), text.count) for name in ("kept", "merged", "rejected")
     ]
     rows = _frame(found.tables)
-    rows["table"] = rows.table.replace({"markers": "flags and scores"}).str.capitalize()
+    rows["table"] = rows.table.replace(TABLE_WORDS).str.capitalize()
     people = sum(table.kept for table in found.tables if table.table == "people")
     repeats = "A person can have several rows, such as one a year." if people > found.people else ""
     return blocks.card(

@@ -14,6 +14,7 @@ from impactibility.records.extracts.formats import Cell, Feed, ImportOptions
 from impactibility.records.headers import name_key
 from impactibility.records.layout import REFERRALS, REQUIRED, SETTINGS, TABLES
 
+_DATED_LATER = ("diagnoses", "date")
 _WANTED = {"date": "a date", "number": "a number", "flag": "yes or no"}
 _SPELLINGS = {
     "setting": {name_key(word): word for word in SETTINGS}
@@ -23,14 +24,6 @@ _SPELLINGS = {
     | dict.fromkeys(("gp", "primary", "generalpractice"), "primary_care"),
     "referral": {word: word for word in REFERRALS},
 }
-
-
-class DayOrderUnknown(InputError):
-    """The user must say whether the day or the month comes first."""
-
-
-class SystemUnknown(InputError):
-    """The user must say which classification the diagnoses are coded in."""
 
 
 @dataclass(frozen=True)
@@ -120,9 +113,6 @@ def _checked(table: str, readings: dict[str, Parsed], chosen: Mask) -> Mapped:
     return Mapped(rows, pd.concat(faults) if faults else pd.DataFrame())
 
 
-_DATED_LATER = ("diagnoses", "date")
-
-
 def _systems(rows: pd.DataFrame, table: str, file: str, options: ImportOptions) -> pd.Series:
     found = Distinct.of(rows.get("system", pd.Series(None, rows.index, dtype="str")))
     names = found.spread(found.words.map(system_name, na_action="ignore").astype("str").array)
@@ -131,7 +121,7 @@ def _systems(rows: pd.DataFrame, table: str, file: str, options: ImportOptions) 
     stated, vague = options.diagnosis_system, (names == "ICD10").any()
     if (names.isna().any() and not stated) or (vague and stated in (None, "ICD9CM")):
         choices = "ICD10CM or ICD10WHO" if vague else "ICD9CM, ICD10CM or ICD10WHO"
-        raise SystemUnknown(
+        raise InputError(
             f"'{file}' does not say whether its diagnoses are coded in {choices}, and the same "
             "code can mean different things in each. Say which it is (--diagnosis-system)."
         )

@@ -13,6 +13,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.values import Mask
 from impactibility.records import cells
 from impactibility.records.cells.codings import WORDS
+from impactibility.records.cells.figures import DecimalMark, require_clear_mark
 from impactibility.records.cells.words import Distinct, without_decimal_zero
 from impactibility.records.extracts.formats import FILE_YEAR, Cell, find_header
 from impactibility.records.layout import Type
@@ -35,6 +36,7 @@ class Batch:
     file_name: str
     lookups: Lookups
     read_dates: Callable[[pd.Series], pd.Series]
+    decimal: DecimalMark | None = "."
     _columns: dict[str, pd.Series] = field(default_factory=dict)
 
     @property
@@ -108,7 +110,9 @@ class Batch:
         if kind == "date":
             values = self.read_dates(raw)
         elif kind == "number":
-            values = cells.numbers(raw, strict=False)
+            if self.decimal is None:
+                require_clear_mark(raw)
+            values = cells.numbers(raw, decimal=self.decimal, strict=False)
         else:
             # Never a coding guessed from one batch: 2 means "no" in some files, "yes" in others.
             values = cells.yes_no(raw, WORDS, strict=False)

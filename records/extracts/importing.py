@@ -113,7 +113,7 @@ def _report(
             TableCount(table=name, kept=kept, merged=usable - kept, rejected=by_table.get(name, 0))
             for name, (usable, kept) in tables.items()
         ),
-        notes=tuple(dict.fromkeys(_notes(files))),
+        notes=tuple(dict.fromkeys(_notes(files, rows))),
     )
 
 
@@ -135,8 +135,10 @@ def _refuse_misreadings(engine: DuckDB, files: Sequence[SourceFile], rows: Seque
             )
 
 
-def _notes(files: Sequence[SourceFile]) -> Iterator[str]:
-    for file in files:
+def _notes(files: Sequence[SourceFile], rows: Sequence[int]) -> Iterator[str]:
+    for file, count in zip(files, rows, strict=True):
+        if file.feeds and not count:
+            yield f"'{file.name}' has column names but no rows."
         yield from (f"{file.name}: {note}" for note in file.table.notes)
         yield from (note for mapping in file.mappings for note in mapping.notes)
         if not file.mappings:

@@ -17,6 +17,7 @@ from impactibility.records.layout import DATED
 from impactibility.records.sql.stays import stays
 
 MOST_CODES, MOST_PRACTICES, MOST_MONTHS = 200, 60, 240
+_QUIET = "Far fewer {} than usual are dated in {}."
 
 
 class FileCount(Value):
@@ -70,6 +71,14 @@ class Report(Value):
         rejects = f"Some rows could not be used in full, in {listed(faulty)}." if faulty else None
         return (*self.notes, *filter(None, [rejects]), *self.quiet_months)
 
+    def quiet_between(self, start: date, end: date) -> list[str]:
+        """As `quiet_months`, for only the months of one period."""
+        if not self.months:
+            return []
+        counts = pd.DataFrame(self.activity, pd.DatetimeIndex(self.months)).T
+        inside = [start.replace(day=1) <= month < end for month in self.months]
+        return list(_sentences(quiet_tables(counts).loc[:, inside], _QUIET))
+
 
 def assess(engine: Engine, folder: Path) -> Report:
     progress.announce("Assessing the records", seconds=2)
@@ -93,9 +102,7 @@ def assess(engine: Engine, folder: Path) -> Report:
         months=tuple(months.date),
         activity=_as_dict(by_table),
         practices=_as_dict(by_practice.loc[shown].sort_index()),
-        quiet_months=tuple(
-            _sentences(quiet_tables(by_table), "Far fewer {} than usual are dated in {}.")
-        ),
+        quiet_months=tuple(_sentences(quiet_tables(by_table), _QUIET)),
         quiet_practices=tuple(
             _sentences(dips.loc[shown], "{} has far less activity than usual in {}.")
         ),

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from impactibility.analytics import progress
+from impactibility.analytics.errors import InputError
 from impactibility.records import cells, damage
-from impactibility.records.extracts.feeding import DayOrderUnknown, Mapped, mapped_rows
+from impactibility.records.extracts.feeding import Mapped, mapped_rows
 from impactibility.records.extracts.fields import Batch, Lookups
 from impactibility.records.extracts.formats import Cell, ImportOptions
 from impactibility.records.extracts.recognition import SourceFile
@@ -80,7 +81,7 @@ def _batches(file: SourceFile, lookups: Lookups, options: ImportOptions) -> Iter
             return cells.dates(values, day_first=options.day_first, strict=False)
         except cells.AmbiguousDates as error:
             if evident_order() is None:
-                raise DayOrderUnknown(
+                raise InputError(
                     f"In '{file.name}': {error} (--day-first or --month-first)"
                 ) from None
             return cells.dates(values, day_first=evident_order(), strict=False)
@@ -88,7 +89,7 @@ def _batches(file: SourceFile, lookups: Lookups, options: ImportOptions) -> Iter
     for number, rows in enumerate(_enlarged(file.table.batches(columns))):
         for note in () if number else _damage(file, rows):
             file.table.note(note)
-        yield Batch(rows, file.name, lookups, read_dates)
+        yield Batch(rows, file.name, lookups, read_dates, file.table.decimal)
 
 
 def _damage(file: SourceFile, rows: pa.RecordBatch) -> Iterator[str]:

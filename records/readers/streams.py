@@ -67,6 +67,12 @@ def scan(path: Path) -> Scan:
 
 
 def _encoding(sample: bytes, path: Path) -> str:
+    if (found := encoding_of(sample)) is None:
+        raise _not_a_table(path)
+    return found
+
+
+def encoding_of(sample: bytes) -> str | None:
     if sample.isascii():
         return "utf8"
     if len(sample) >= _BLOCK_BYTES:
@@ -77,9 +83,7 @@ def _encoding(sample: bytes, path: Path) -> str:
     possible = charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=100)
     # Almost any bytes are valid Windows-1252, so it comes last.
     best = min(possible, key=lambda match: choices.index(match.encoding), default=None)
-    if best is None:
-        raise _not_a_table(path)
-    return "utf8" if best.encoding == "utf_8" else best.encoding
+    return None if best is None else best.encoding.replace("utf_8", "utf8")
 
 
 def _not_a_table(path: Path) -> InputError:

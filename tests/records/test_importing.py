@@ -258,3 +258,18 @@ def test_any_cells_give_a_cohort_or_a_message(tmp_path_factory, rows, random):
         assert str(error).endswith(".")
     else:
         assert "007" in set(table.frame.patient_id)
+
+
+def test_a_thousands_mark_in_a_cost_is_never_taken_for_a_decimal_one(tmp_path):
+    source = write_files(tmp_path / "in", people=PEOPLE)
+    (source / "admissions.csv").write_text("patient_id;admission_date;cost\n7;2023-01-01;1.234\n")
+    with pytest.raises(InputError, match="decimals or thousands"):
+        import_records(source, tmp_path / "out")
+    quoted = 'patient_id,admission_date,cost; 7,2023-01-01,"1,234"'
+    assert stored(tmp_path, "admissions", admissions=quoted).cost.tolist() == [1234]
+
+
+def test_a_file_with_no_rows_is_named(tmp_path):
+    source = write_files(tmp_path / "in", people=PEOPLE, admissions="patient_id,admission_date")
+    report = import_records(source, tmp_path / "out")
+    assert "'admissions.csv' has column names but no rows." in report.warnings

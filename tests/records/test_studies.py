@@ -32,6 +32,13 @@ def test_a_study_survives_being_saved(name):
     assert parse_document(write_document(study), Study, "x") == study
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_study_is_read_however_it_was_saved_or_copied(tmp_path, encoding):
+    file = tmp_path / "study.yaml"
+    file.write_text("```yaml\nname: copd\ntitle:\xa0Étude\n```\n", encoding, newline="\r\n")
+    assert load_study(file) == Study(name="copd", title="Étude")
+
+
 def test_a_mapping_survives_being_saved():
     for mapping in shipped_formats():
         assert parse_document(write_document(mapping), RecordFormat, "x") == mapping
@@ -47,7 +54,7 @@ def test_a_mapping_survives_being_saved():
         ("title: " + "[" * 50, "nested too deeply"),
         ("title: 'open", "line 2"),
         ("format: 2", "at format"),
-        ("index_date: 01/02/2024", "at index_date"),
+        ("index_date: 01/02/2024", "at index_date: write the date like 2024-12-31"),
         ("conditions: [{name: X, diagnoses: nothing}]", "no code list 'nothing'"),
         ("conditions: [{name: Age}]", "'age' is used twice"),
         ("conditions: [{name: 'x; drop'}]", "at conditions > item 1 > name"),
