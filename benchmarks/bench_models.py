@@ -5,7 +5,7 @@ The fit is timed from a ready matrix to coefficients and standard errors, agains
 standard errors. The answers must agree. Ours use one thread. The whole path from a cohort, which
 also checks for collinearity, is timed separately. Scoring starts from the cohort and a stored
 model. Stepwise BIC is compared with R's `step`, and Kaplan-Meier with statsmodels. Each figure is
-the best of three runs, except for the slower peers and the boosted fit, which run once.
+the best of three runs, except for the slower peers, which run once.
 """
 
 import tempfile
@@ -38,9 +38,9 @@ def run() -> Iterator[Result]:
 
 
 def _fit(cohort: Cohort) -> Iterator[Result]:
-    matrix, events = encode(cohort)[1], cohort.events
+    matrix, events = np.array(encode(cohort)[1], dtype=float).T, cohort.events
     what = "Logistic fit with standard errors, 1M × 40"
-    ours, fit = timed(lambda: fit_logistic(matrix, events))
+    ours, fit = timed(lambda: fit_logistic(matrix.T, events))
     whole, _ = timed(lambda: Logistic().fit(cohort))
     with_ones = np.column_stack([np.ones(cohort.size), matrix])
     theirs, errors = timed(lambda: Logit(events, with_ones).fit(disp=0).bse, repeats=1)
@@ -55,8 +55,8 @@ def _fit(cohort: Cohort) -> Iterator[Result]:
 
 def _use(cohort: Cohort) -> Iterator[Result]:
     logistic = Logistic().fit(cohort)
-    seconds, boosted = timed(lambda: Boosted().fit(cohort), repeats=1)
-    yield within("Boosted fit (scikit-learn), 1M × 40", seconds)
+    seconds, boosted = timed(lambda: Boosted().fit(cohort))
+    yield within("Boosted fit, 1M × 40", seconds)
     yield within("Score 1M patients, logistic", timed(lambda: logistic.risk(cohort))[0], 1)
     yield within("Score 1M patients, boosted", timed(lambda: boosted.risk(cohort))[0], 1)
     yield within("Reasons for 1M patients", timed(lambda: logistic.reasons(cohort), repeats=1)[0])

@@ -61,12 +61,12 @@ def log_odds(risks: Floats) -> Floats:
 def fit_level(logits: Floats, events: Mask) -> Regression:
     if events.all() or not events.any():
         raise NotEstimable("Calibration needs patients with the outcome and patients without.")
-    return fit_logistic(np.empty((len(logits), 0)), events, offset=logits)
+    return fit_logistic([], events, offset=logits)
 
 
 def fit_slope(logits: Floats, events: Mask) -> Regression | None:
     """None where everyone has the same risk."""
-    return fit_logistic(logits[:, None], events) if np.ptp(logits) > 1e-9 else None
+    return fit_logistic([logits], events) if np.ptp(logits) > 1e-9 else None
 
 
 def agreement(risks: Floats, events: Mask) -> Agreement:

@@ -171,4 +171,4 @@ def _largest_inflation(ranking: Ranking, cohort: Cohort) -> float:
         raise NotEstimable("Each patient is in one subgroup, so there is no collinearity.")
     _variables(ranking)
     assert isinstance(ranking, RiskModel)
-    return float(variance_inflation(ranking.design.matrix(cohort)).max())
+    return float(variance_inflation(ranking.design.columns(cohort)).max())

@@ -1,4 +1,4 @@
-"""A cohort's predictors as a matrix of full rank, with the reason for whatever is left out."""
+"""A cohort's predictors as columns of full rank, with the reason for whatever is left out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
@@ -11,6 +11,8 @@ from impactibility.analytics.models.terms import RAREST_LEVEL, Predictor, Term
 from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask, Value
 
+# An array for each term. A yes/no stays one byte a patient, so no matrix of floats is ever built.
+Columns = Sequence[np.ndarray] | np.ndarray
 MOST_TERMS = 1000
 _BLOCK = 4096
 # The share of a term's variance that earlier terms must leave unexplained.
@@ -38,16 +40,8 @@ class Design(Value):
     def names(self, labels: Mapping[str, str]) -> list[str]:
         return [p.describe(term, labels.get(p.column, p.column)) for p, term in self.terms]
 
-    def columns(self, cohort: Cohort) -> Iterator[np.ndarray]:
-        for predictor in self.predictors:
-            yield from predictor.values(cohort)
-
-    def matrix(self, cohort: Cohort) -> Floats:
-        """A row for each patient and a column for each term."""
-        matrix = np.empty((cohort.size, len(self.terms)), order="F")
-        for index, values in enumerate(self.columns(cohort)):
-            matrix[:, index] = values
-        return matrix
+    def columns(self, cohort: Cohort) -> list[np.ndarray]:
+        return [values for predictor in self.predictors for values in predictor.values(cohort)]
 
     def keeping(self, kept: Mask, *notes: str) -> "Design":
         predictors = (
@@ -74,14 +68,14 @@ def lacking_warning(names: Sequence[str]) -> tuple[str, ...]:
     return (warning,) if names else ()
 
 
-def encode(cohort: Cohort, columns: Sequence[str] | None = None) -> tuple[Design, Floats]:
-    """Learn the design from `columns` (default: the cohort's predictors), and build its matrix.
+def encode(cohort: Cohort, names: Sequence[str] | None = None) -> tuple[Design, Columns]:
+    """Learn the design from the columns of these `names` (default: the cohort's predictors).
 
     A missing number takes the mean and gets an indicator. A category gets an indicator for each
     level but its commonest; rare and missing levels share one.
     """
-    names = cohort.predictors if columns is None else map(cohort.table.find, columns)
-    learnt = [Predictor.learn(cohort, name) for name in names]
+    found = cohort.predictors if names is None else map(cohort.table.find, names)
+    learnt = [Predictor.learn(cohort, name) for name in found]
     notes = tuple(
         f"{cohort.labels[p.column]} is left out: it has no two categories to compare, "
         f"counting those of under {RAREST_LEVEL} patients as one."
@@ -91,50 +85,59 @@ def encode(cohort: Cohort, columns: Sequence[str] | None = None) -> tuple[Design
     return full_rank(Design(predictors=tuple(p for p in learnt if p.terms), notes=notes), cohort)
 
 
-def full_rank(design: Design, cohort: Cohort) -> tuple[Design, Floats]:
+def full_rank(design: Design, cohort: Cohort) -> tuple[Design, Columns]:
     """Drop each term that is constant, or that earlier terms add up to."""
     if len(design.terms) > MOST_TERMS:
         raise InputError(
             f"These predictors make {len(design.terms):,} terms, and a model can have "
             f"{MOST_TERMS:,}. Choose fewer, or fewer with many categories."
         )
-    matrix = design.matrix(cohort)
-    products = scatter(matrix)
+    if not (columns := design.columns(cohort)):
+        return design, columns
+    products = scatter(columns)
     # Rounding in the mean leaves a constant column a trace of spread.
-    varies = np.sqrt(np.diag(products) / cohort.size) > 1e-13 * np.abs(matrix[0])
+    first = np.array([values[0] for values in columns], dtype=float)
+    varies = np.sqrt(np.diag(products) / cohort.size) > 1e-13 * np.abs(first)
     kept = _independent(products, varies)
     if kept.all():
-        return design, matrix
+        return design, columns
     notes = [
         f"{name} is left out: "
         + ("it repeats what other predictors say." if varied else "it is the same for everyone.")
         for name, varied in compress(zip(design.names(cohort.labels), varies, strict=True), ~kept)
     ]
-    return design.keeping(kept, *notes), matrix.T[kept].T
+    return design.keeping(kept, *notes), list(compress(columns, kept))
 
 
-def centred_blocks(matrix: Floats, centre: Floats) -> Iterator[tuple[slice, Floats]]:
+def means(columns: Columns) -> Floats:
+    # Counting is many times quicker than adding up booleans.
+    totals = (np.count_nonzero(each) if each.dtype == bool else each.sum() for each in columns)
+    return np.array([total / len(each) for total, each in zip(totals, columns, strict=True)])
+
+
+def centred_blocks(columns: Columns, centre: Floats, size: int) -> Iterator[tuple[slice, Floats]]:
     """Runs of patients small enough to stay in the processor's cache, as a row of ones and then
     a centred row for each term. The array is reused, so callers may overwrite it."""
-    buffer = np.empty((matrix.shape[1] + 1, min(_BLOCK, len(matrix))))
-    for start in range(0, len(matrix), _BLOCK):
-        rows = slice(start, start + _BLOCK)
-        block = buffer[:, : len(matrix[rows])]
+    buffer = np.empty((len(columns) + 1, min(_BLOCK, size)))
+    for start in range(0, size, _BLOCK):
+        rows, block = slice(start, start + _BLOCK), buffer[:, : size - start]
         block[0] = 1
-        np.subtract(matrix[rows].T, centre[:, None], out=block[1:])
+        for row, values in zip(block[1:], columns, strict=True):
+            row[:] = values[rows]
+        block[1:] -= centre[:, None]
         yield rows, block
 
 
 @one_thread()
-def scatter(matrix: Floats) -> Floats:
+def scatter(columns: Columns) -> Floats:
     """Sums of products about the means."""
-    blocks = centred_blocks(matrix, matrix.mean(axis=0))
+    blocks = centred_blocks(columns, means(columns), len(columns[0]))
     return np.asarray(sum(block[1:] @ block[1:].T for _, block in blocks))
 
 
-def variance_inflation(matrix: Floats) -> Floats:
+def variance_inflation(columns: Columns) -> Floats:
     """For each term, 1 / (1 - R²) of its regression on the others."""
-    products = scatter(matrix)
+    products = scatter(columns)
     scale = np.sqrt(np.diag(products))
     return np.diag(np.linalg.inv(products / np.outer(scale, scale)))
 

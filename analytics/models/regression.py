@@ -1,5 +1,6 @@
 """Logistic regression by Newton's method, with Firth's penalty under partial separation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.special import expit, ndtr
 
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.intervals import Z95
-from impactibility.analytics.models.design import centred_blocks
+from impactibility.analytics.models.design import Columns, centred_blocks, means
 from impactibility.analytics.progress import announce
 from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
@@ -34,9 +35,6 @@ class Regression:
     def standard_errors(self) -> Floats:
         return np.sqrt(np.diag(self.covariance))
 
-    def logits(self, matrix: Floats) -> Floats:
-        return self.coefficients[0] + matrix @ self.coefficients[1:]
-
 
 @dataclass(frozen=True, eq=False)
 class Point:
@@ -50,16 +48,23 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """Its coefficients apply to the matrix less `centre`, which keeps the arithmetic accurate."""
+    """Its coefficients apply to the columns less `centre`, which keeps the arithmetic accurate."""
 
-    matrix: Floats
+    columns: Columns
     events: Mask
     centre: Floats
     offset: Floats | None = None
 
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        return centred_blocks(self.columns, self.centre, len(self.events))
+
+    def logits(self, at: Floats) -> Floats:
+        """Without the offset."""
+        return np.concatenate([at @ block for _, block in self.blocks()])
+
     def plain(self, at: Floats) -> Point:
         height, slope, curvature = 0.0, np.zeros(len(at)), np.zeros((len(at), len(at)))
-        for rows, block in centred_blocks(self.matrix, self.centre):
+        for rows, block in self.blocks():
             logits = at @ block if self.offset is None else at @ block + self.offset[rows]
             odds = np.exp(-np.abs(logits))
             height += logits @ self.events[rows] - (np.maximum(logits, 0) + np.log1p(odds)).sum()
@@ -72,7 +77,7 @@ class Likelihood:
         """Each patient counts for an extra half event and half non-event, times their leverage."""
         plain = self.plain(at)
         slope, curvature, covariance = plain.slope, plain.curvature.copy(), invert(plain.curvature)
-        for _, block in centred_blocks(self.matrix, self.centre):
+        for _, block in self.blocks():
             risks = expit(at @ block)
             weights = risks * (1 - risks)
             leverage = weights * np.einsum("ij,ij->j", covariance @ block, block)
@@ -82,7 +87,7 @@ class Likelihood:
 
     def start(self) -> Floats:
         """The event rate; on a large cohort, a slightly shrunk fit to a sample of it."""
-        level = np.zeros(self.matrix.shape[1] + 1)
+        level = np.zeros(len(self.columns) + 1)
         level[0] = np.log(self.events.sum() / (~self.events).sum())
         if self.offset is not None:
             level[0] -= self.offset.mean()
@@ -90,8 +95,8 @@ class Likelihood:
         every = len(self.events) // _PILOT_ROWS
         if every < 3 or not 200 < self.events[::every].sum() < _PILOT_ROWS - 200:
             return level
-        sample = np.asfortranarray(self.matrix[::every]), self.events[::every]
-        pilot = Likelihood(*sample, self.centre)
+        sample = [values[::every].copy() for values in self.columns]
+        pilot = Likelihood(sample, self.events[::every], self.centre)
         point = first = pilot.plain(level)
         ridge = np.diag(np.diag(first.curvature) / 1000)
         for _ in range(5):
@@ -106,18 +111,15 @@ def invert(curvature: Floats) -> Floats:
 
 
 @one_thread()
-def fit_logistic(matrix: Floats, events: Mask, *, offset: Floats | None = None) -> Regression:
-    """Maximum likelihood, with an intercept added. `matrix` must be of full rank (see `encode`),
+def fit_logistic(columns: Columns, events: Mask, *, offset: Floats | None = None) -> Regression:
+    """Maximum likelihood, with an intercept added. `columns` must be of full rank (see `encode`),
     and `events` hold both outcomes."""
-    _announce(matrix, "Fitting the regression", passes=5)
-    likelihood = Likelihood(matrix, events, matrix.mean(axis=0), offset)
+    likelihood = Likelihood(columns, events, means(columns), offset)
     point, step = _climb(likelihood, firth=False)
     point = replace(point, at=point.at + step)
     if (moving := _running_away(likelihood, step)).any():
-        _announce(matrix, "Fitting again, with Firth's penalty", passes=100)
         slopes = _climb(likelihood, firth=True)[0].at[1:]
-        logits = matrix @ slopes - likelihood.centre @ slopes
-        level = fit_logistic(matrix[:, :0], events, offset=logits).coefficients
+        level = fit_logistic([], events, offset=likelihood.logits(np.r_[0, slopes])).coefficients
         point = likelihood.plain(np.concatenate([level, slopes]))
     uncentre = np.eye(len(point.at))
     uncentre[0, 1:] = -likelihood.centre
@@ -138,18 +140,24 @@ def odds_ratios(weights: Floats, errors: Floats) -> dict[str, Floats]:
         }
 
 
-def _announce(matrix: Floats, label: str, *, passes: int) -> None:
-    if (seconds := passes * matrix.size * (1 + matrix.shape[1] / 100) * 4e-9) > 0.5:
+def _announce(likelihood: Likelihood, *, firth: bool) -> None:
+    terms, passes = len(likelihood.columns), 100 if firth else 5
+    if (seconds := passes * len(likelihood.events) * terms * (1 + terms / 100) * 4e-9) > 0.5:
+        label = "Fitting again, with Firth's penalty" if firth else "Fitting the regression"
         announce(label, seconds=seconds)
 
 
 def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
     """Where the objective stops rising, and the step that Newton's method would take next."""
-    objective, flat = (likelihood.firth, 1e-9) if firth else (likelihood.plain, 1e-11)
+    objective = likelihood.firth if firth else likelihood.plain
+    # The next step would then move a typical patient's log-odds by a few parts in a million.
+    flat = 1e-9 if firth else 1e-12 * len(likelihood.events)
+    _announce(likelihood, firth=firth)
     point = objective(likelihood.start())
     for _ in range(_MOST_STEPS):
+        _announce(likelihood, firth=firth)
         # Only if every patient's own outcome is more likely than not can this be reached.
-        if not firth and point.height > -np.log(2) and likelihood.matrix.size:
+        if not firth and point.height > -np.log(2) and len(likelihood.columns):
             raise Separated("The outcome can be told exactly, so no risk can be estimated.")
         step = invert(point.curvature) @ point.slope
         if step @ point.slope < flat:
@@ -168,8 +176,8 @@ def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
 def _running_away(likelihood: Likelihood, step: Floats) -> Mask:
     """At a true top the last step vanishes. Under separation it still moves someone's log-odds
     by about one: these are the terms that do so."""
-    matrix, slopes = likelihood.matrix, step[1:]
-    if not matrix.size or np.ptp(matrix @ slopes) < 0.1:
-        return np.zeros(len(slopes), dtype=bool)
-    moved = np.abs(slopes) * np.ptp(matrix, axis=0)
+    ranges = [float(values.max()) - float(values.min()) for values in likelihood.columns]
+    moved = np.abs(step[1:]) * ranges
+    if moved.sum() < 0.1 or np.ptp(likelihood.logits(step)) < 0.1:
+        return np.zeros(len(moved), dtype=bool)
     return moved > 0.01 * moved.max()

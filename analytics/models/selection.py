@@ -6,11 +6,13 @@ takes one pass over the patients for all of them. A move is kept only if a real 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.design import Columns, means
 from impactibility.analytics.models.regression import Likelihood, fit_logistic, invert
 from impactibility.analytics.progress import announce
 from impactibility.analytics.threads import one_thread
@@ -92,24 +94,25 @@ class _Quadratic:
 
 
 @one_thread()
-def select_terms(matrix: Floats, events: Mask, owners: np.ndarray, *, rule: Rule) -> Mask:
+def select_terms(columns: Columns, events: Mask, owners: np.ndarray, *, rule: Rule) -> Mask:
     """Which terms to keep. Those of one predictor (`owners`) stay or go together."""
-    likelihood, penalty = Likelihood(matrix, events, matrix.mean(axis=0)), np.log(len(events))
+    likelihood, penalty = Likelihood(columns, events, means(columns)), np.log(len(events))
     fits: dict[bytes, tuple[float, Floats]] = {}
 
     def refit(chosen: Mask) -> tuple[float, Floats]:
         """BIC, and centred coefficients for all terms."""
         if chosen.tobytes() not in fits:
             kept, at = chosen[owners], np.zeros(len(owners) + 1)
-            fit = fit_logistic(matrix.T[kept].T, events)
+            fit = fit_logistic(list(compress(columns, kept)), events)
             at[np.append(True, kept)] = fit.coefficients
             at[0] += at[1:] @ likelihood.centre
             fits[chosen.tobytes()] = kept.sum() * penalty - 2 * fit.log_likelihood, at
         return fits[chosen.tobytes()]
 
-    announce("Choosing predictors", seconds=matrix.size * (1 + matrix.shape[1] / 100) * 6e-8)
+    seconds = len(events) * len(columns) * (1 + len(columns) / 100) * 6e-8
     current = np.zeros(owners[-1] + 1, dtype=bool)
     while True:
+        announce("Choosing predictors", seconds=seconds)
         bic, at = refit(current)
         nearby = _Quadratic(_products(likelihood, at), owners, penalty)
         proposals = nearby.by_bic(current) if rule == "bic" else nearby.by_l1(current)

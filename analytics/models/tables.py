@@ -50,7 +50,7 @@ def with_collinearity(model: LogisticModel, cohort: Cohort) -> pd.DataFrame:
     """`coefficient_table` with each fitted term's variance inflation factor."""
     table = coefficient_table(model, cohort).assign(vif=np.nan)
     if model.standard_errors:
-        table.loc[1:, "vif"] = variance_inflation(model.design.matrix(cohort))
+        table.loc[1:, "vif"] = variance_inflation(model.design.columns(cohort))
     return table
 
 

@@ -71,7 +71,9 @@ class Predictor(Value):
     def supplied(self, cohort: Cohort) -> bool:
         """Whether anyone in the cohort's table has a value that can be used."""
         try:
-            return not self._convert(cohort.table.frame[cohort.table.find(self.column)])[1].all()
+            values = cohort.table.frame[cohort.table.find(self.column)]
+            # The first few nearly always settle it.
+            return any(not self._convert(part)[1].all() for part in (values[:100], values))
         except InputError:
             return False
 

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from impactibility.analytics.values import Floats, Value
+from impactibility.analytics.models.design import Columns
+from impactibility.analytics.values import Floats, Mask, Value
 
 # The answers to all of a tree's questions fit in one byte, which then looks up its leaf.
 MOST_SPLITS = 8
@@ -47,16 +48,25 @@ class Tree(Value):
             node = np.where(node == number, branch, node)
         return steps
 
+    def leaves(self) -> Floats:
+        """For each byte of answers, what the whole tree adds."""
+        return self.values[0] + self.steps().sum(axis=0)
 
-def answers(
-    trees: Sequence[Tree], columns: Sequence[np.ndarray]
-) -> Iterator[tuple[slice, int, np.ndarray]]:
+
+def is_over(values: np.ndarray, threshold: float) -> Mask:
+    # Comparing would turn every yes/no into a float first.
+    return values if values.dtype == bool and 0 <= threshold < 1 else values > threshold
+
+
+def answers(trees: Sequence[Tree], columns: Columns) -> Iterator[tuple[slice, int, np.ndarray]]:
     """For each run of patients and each tree's number, the patients' bytes of answers."""
     questions = [[(split.term, split.threshold) for split in tree.splits] for tree in trees]
     distinct = {question for asked in questions for question in asked}
     for start in range(0, len(columns[0]), _BLOCK):
         rows = slice(start, start + _BLOCK)
-        over = {(term, at): (columns[term][rows] > at).view(np.uint8) for term, at in distinct}
+        over = {
+            (term, at): is_over(columns[term][rows], at).view(np.uint8) for term, at in distinct
+        }
         for number, asked in enumerate(questions):
             byte = np.zeros(len(columns[0][rows]), dtype=np.uint8)
             for question in reversed(asked):
@@ -65,15 +75,9 @@ def answers(
             yield rows, number, byte
 
 
-def from_nodes(nodes: np.ndarray) -> Tree:
-    """From scikit-learn's record array, in which a parent comes before its children."""
-    values = nodes["value"].copy()
-    inner = np.flatnonzero(nodes["is_leaf"] == 0)
-    for node in inner[::-1]:
-        children = [nodes["left"][node], nodes["right"][node]]
-        values[node] = np.average(values[children], weights=nodes["count"][children])
-    order = np.argsort(nodes["is_leaf"], kind="stable")
-    place = np.argsort(order).tolist()
-    fields = nodes[inner][["feature_idx", "num_threshold", "left", "right"]].tolist()
-    splits = (Split(term=t, threshold=at, below=place[b], above=place[a]) for t, at, b, a in fields)
-    return Tree(splits=tuple(splits), values=tuple(values[order]))
+def add_leaves(
+    logits: Floats, trees: Sequence[Tree], leaves: Sequence[Floats], columns: Columns
+) -> None:
+    """Add each tree's verdict to `logits`, in place. `leaves` are the trees' own."""
+    for rows, number, byte in answers(trees, columns):
+        logits[rows] += leaves[number].take(byte)

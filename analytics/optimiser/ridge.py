@@ -37,7 +37,7 @@ class Ridge:
         self._precision = np.append(self._precision, usual**-2)
 
     def fit(self) -> None:
-        likelihood = Likelihood(self.terms.T, self.events, np.zeros(len(self.terms)))
+        likelihood = Likelihood(self.terms, self.events, np.zeros(len(self.terms)))
         for _ in range(_MOST_STEPS):
             point = likelihood.plain(self.coefficients)
             step = self._top(point.curvature, point.slope) - self.coefficients

@@ -9,9 +9,9 @@ import pandas as pd
 
 from impactibility.analytics.cohort import build_cohort
 from impactibility.analytics.errors import InputError, NotEstimable, no_such_column
-from impactibility.analytics.models.design import encode
+from impactibility.analytics.models.design import Columns, encode
 from impactibility.analytics.table import Column, FunnelStep, PatientTable
-from impactibility.analytics.values import Counts, Floats, Mask
+from impactibility.analytics.values import Counts, Mask
 
 Level = Literal["clinician", "group"]
 NOT_CASE_MIX = ("patient_id", "clinician", "group", "clinician_type", "date", "score", "scale")
@@ -29,8 +29,8 @@ def number_providers(values: pd.Series) -> tuple[Counts, pd.Index]:
     return np.argsort(order)[codes], names[order]
 
 
-def case_mix(episodes: pd.DataFrame, columns: Sequence[str]) -> Floats:
-    """The design matrix of an episode table, coded as a cohort's predictors are."""
+def case_mix(episodes: pd.DataFrame, columns: Sequence[str]) -> Columns:
+    """The terms of an episode table, coded as a cohort's predictors are."""
     frame = episodes[list(columns)].reset_index(drop=True).assign(_row=np.arange(len(episodes)))
     roles = (Column(name=name, role="id" if name == "_row" else "attribute") for name in frame)
     return encode(build_cohort(PatientTable(frame, tuple(roles)), scoring=True), columns)[1]

@@ -90,7 +90,7 @@ def _fit(provider: np.ndarray, episodes: pd.DataFrame, level: Level) -> Fit:
             f"Only one {level} has {MIN_EPISODES} or more episodes, so there is nobody to "
             "compare with."
         )
-    rows = Grouped.of(provider, np.empty((len(provider), 0)))
+    rows = Grouped.of(provider, [])
     return fit_linear(rows, episodes["saes"].to_numpy())
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.design import centred_blocks
 from impactibility.analytics.models.regression import Separated, fit_logistic, invert
 from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.mixed import Fit, Grouped
@@ -27,7 +28,7 @@ def fit_hierarchical(rows: Grouped, events: Mask) -> Fit:
         who = "Every" if events.any() else "No"
         raise NotEstimable(f"{who} patient had the outcome, so providers cannot differ on it.")
     try:
-        ordinary = fit_logistic(rows.design[:, 1:], events)
+        ordinary = fit_logistic(rows.design.T[1:], events)
     except Separated:
         raise NotEstimable(
             "The case-mix columns give the outcome away for every patient, so nothing is left to "
@@ -95,11 +96,15 @@ class _Laplace:
 
     def curvature(self, between: float) -> tuple[Floats, Floats, Floats]:
         """At the last `climb`: the weights' information, each provider's own, and its profile."""
-        weighted = self.rows.design * self.variances[:, None]
-        totals = self.rows.total(weighted)
+        rows, roots, columns = self.rows, np.sqrt(self.variances), self.rows.design.T
+        totals = np.column_stack([rows.total(column * self.variances) for column in columns])
+        products = np.zeros((len(columns), len(columns)))
+        for run, block in centred_blocks(columns[1:], np.zeros(len(columns) - 1), len(roots)):
+            block *= roots[run]
+            products += block @ block.T
         explained = totals.T * (between / (1 + between * self.information)) @ totals
         profiles = totals / np.maximum(self.information, 1e-300)[:, None]
-        return weighted.T @ self.rows.design - explained, self.information, profiles
+        return products - explained, self.information, profiles
 
 
 def _maximise(model: _Laplace, start: Floats, free: Mask) -> tuple[Floats, float]:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.models.design import Columns, means
 from impactibility.analytics.values import Counts, Floats
 
 
@@ -26,7 +27,7 @@ class Grouped:
     means: Floats
 
     @classmethod
-    def of(cls, provider: Counts, case_mix: Floats) -> "Grouped":
+    def of(cls, provider: Counts, case_mix: Columns) -> "Grouped":
         sizes = np.bincount(provider)
         if len(sizes) < 2:
             raise NotEstimable("There is only one provider, so there is nobody to compare with.")
@@ -35,10 +36,11 @@ class Grouped:
                 "No provider has more than one case, so differences between providers cannot be "
                 "told from differences between patients. Check the provider column."
             )
-        means = case_mix.mean(axis=0)
-        design = np.ones((len(case_mix), len(means) + 1), order="F")
-        np.subtract(case_mix, means, out=design[:, 1:])
-        return cls(provider, sizes, design, means)
+        centre = means(case_mix)
+        design = np.ones((len(provider), len(centre) + 1), order="F")
+        for column, values, mean in zip(design.T[1:], case_mix, centre, strict=True):
+            np.subtract(values, mean, out=column)
+        return cls(provider, sizes, design, centre)
 
     def total(self, values: Floats) -> Floats:
         """Each provider's sum of a vector, or of each column of a matrix."""

@@ -62,8 +62,8 @@ def compare(cohort: Cohort, comparison: Comparison) -> Outcomes:
     announce("Comparing providers", seconds=cohort.size * (10 + len(adjust)) * 6e-8)
     cohort, steps = _recorded(cohort, {"Provider recorded": provider, "Outcome recorded": outcome})
     codes, names = number_providers(cohort.column(provider))
-    design, matrix = encode(cohort, adjust)
-    rows = Grouped.of(codes, matrix)
+    design, columns = encode(cohort, adjust)
+    rows = Grouped.of(codes, columns)
     values = cohort.column(outcome).to_numpy(float)
     if yes_no := ((values == 0) | (values == 1)).all():
         values = values.astype(bool)

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.base import RiskModel, require_enough
-from impactibility.analytics.models.design import Design, encode
+from impactibility.analytics.models.design import Columns, Design, encode
 from impactibility.analytics.models.regression import Separated, fit_logistic
 from impactibility.analytics.models.selection import Rule, select_terms
 from impactibility.analytics.rankings.base import Method
@@ -35,10 +35,10 @@ class LogisticModel(RiskModel):
         return self
 
     @classmethod
-    def fitted(cls, cohort: Cohort, design: Design, matrix: Floats) -> Self:
-        require_enough(cohort, design, parameters=matrix.shape[1])
-        with _naming_leaks(cohort, design, matrix):
-            fit = fit_logistic(matrix, cohort.events)
+    def fitted(cls, cohort: Cohort, design: Design, columns: Columns) -> Self:
+        require_enough(cohort, design, parameters=len(columns))
+        with _naming_leaks(cohort, design, columns):
+            fit = fit_logistic(columns, cohort.events)
         if separated := list(compress(design.names(cohort.labels), fit.separated)):
             note = (
                 f"Some patients' outcome follows with certainty from: {'; '.join(separated[:5])}. "
@@ -72,13 +72,13 @@ class Logistic(Method):
     selection: Literal["all"] | Rule = "all"
 
     def fit(self, cohort: Cohort) -> LogisticModel:
-        design, matrix = encode(cohort)
+        design, columns = encode(cohort)
         if self.selection != "all":
             require_enough(cohort, design)
-            with _naming_leaks(cohort, design, matrix):
-                kept = select_terms(matrix, cohort.events, design.owners, rule=self.selection)
-            design, matrix = design.keeping(kept), matrix.T[kept].T
-        return LogisticModel.fitted(cohort, design, matrix)
+            with _naming_leaks(cohort, design, columns):
+                kept = select_terms(columns, cohort.events, design.owners, rule=self.selection)
+            design, columns = design.keeping(kept), list(compress(columns, kept))
+        return LogisticModel.fitted(cohort, design, columns)
 
     @classmethod
     def offered(cls, cohort: Cohort) -> list[Self]:
@@ -93,11 +93,12 @@ class Logistic(Method):
 
 
 @contextmanager
-def _naming_leaks(cohort: Cohort, design: Design, matrix: Floats) -> Iterator[None]:
+def _naming_leaks(cohort: Cohort, design: Design, columns: Columns) -> Iterator[None]:
     try:
         yield
     except Separated:
-        closeness = np.abs((cohort.events - cohort.prevalence) @ matrix) / matrix.std(axis=0)
+        excess = cohort.events - cohort.prevalence
+        closeness = np.array([abs(excess @ values) / values.std() for values in columns])
         names = design.names(cohort.labels)
         closest = [
             names[t] for t in np.argsort(-closeness)[:3] if closeness[t] > closeness.max() / 2

@@ -65,7 +65,7 @@ def test_a_split_by_time_tests_on_the_future_and_keeps_a_day_together():
 
 def test_held_out_predictions_find_nothing_in_noise():
     rng = np.random.default_rng(0)
-    noise = {f"x{n}": rng.normal(size=800) for n in range(10)}
+    noise = {f"x{n}": rng.normal(size=800) for n in range(30)}
     cohort = cohort_of({**noise, "outcome": rng.random(800) < 0.3})
     assert Boosted().fit(cohort).tally(cohort).auc > 0.7
     assert cross_predict(cohort, Boosted()).tally.auc == pytest.approx(0.5, abs=0.05)

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from impactibility.analytics import progress
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.assessment import parsimony
-from impactibility.analytics.models.design import Design, encode, variance_inflation
+from impactibility.analytics.models.design import Design, variance_inflation
 from impactibility.analytics.models.reasons import NOTHING_STANDS_OUT
 from impactibility.analytics.models.tables import importance, stability
 from impactibility.analytics.models.terms import Predictor
-from impactibility.analytics.rankings.boosted import Boosted, settings
+from impactibility.analytics.rankings.boosted import Boosted
 from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 
 from support import cohort_of, shared
@@ -65,20 +66,20 @@ def test_stability_tells_signal_from_noise():
 def test_variance_inflation_is_one_over_the_unexplained_share():
     matrix = np.random.default_rng(0).normal(size=(200, 2)) @ [[1, 0.9], [0, 0.4]]
     shared_variance = np.corrcoef(matrix.T)[0, 1] ** 2
-    np.testing.assert_allclose(variance_inflation(matrix), 1 / (1 - shared_variance))
+    np.testing.assert_allclose(variance_inflation(matrix.T), 1 / (1 - shared_variance))
 
 
-def test_stored_trees_predict_as_scikit_learn_does_and_their_reasons_add_up():
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from threadpoolctl import threadpool_limits
+def test_the_trees_reasons_add_up_and_their_growth_can_be_stopped_half_way():
+    def stop(step):
+        if step.done == 15:
+            raise InterruptedError(step.label)
 
     cohort = planted(size=70_000, noise=1)
-    model, matrix = Boosted().fit(cohort), encode(cohort)[1]
-    with threadpool_limits(1):
-        theirs = HistGradientBoostingClassifier(**settings(cohort)).fit(matrix, cohort.events)
-        np.testing.assert_allclose(model.risk(cohort), theirs.predict_proba(matrix)[:, 1])
+    model = Boosted().fit(cohort)
     assert np.ptp(model.logits(cohort) - model.contributions(cohort).sum(axis=0)) < 1e-9
     assert importance(model, cohort).predictor.tolist() == ["Age", "Ward", "COPD", "Noise 0"]
+    with progress.listening(stop), pytest.raises(InterruptedError, match="Growing"):
+        Boosted().fit(cohort)
 
 
 def test_reasons_are_the_three_largest_rises_above_a_typical_patient():

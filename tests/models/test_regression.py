@@ -55,7 +55,7 @@ def test_fit_matches_statsmodels_with_and_without_the_pilot_sample(size):
     matrix = rng.normal(size=(size, 3)) * [1, 1e4, 0.01] + [0, 0, 20]
     events = rng.random(size) < expit(matrix[:, 0] + matrix[:, 1] / 1e4 - 1)
     theirs = Logit(events, np.column_stack([np.ones(size), matrix])).fit(disp=0)
-    ours = fit_logistic(matrix, events)
+    ours = fit_logistic(matrix.T, events)
     np.testing.assert_allclose(ours.coefficients, theirs.params, rtol=1e-6)
     np.testing.assert_allclose(ours.standard_errors, theirs.bse, rtol=1e-5)
     assert not ours.separated.any()
@@ -64,7 +64,7 @@ def test_fit_matches_statsmodels_with_and_without_the_pilot_sample(size):
 @given(st.integers(1, 40), st.integers(5, 60), st.integers(5, 60))
 def test_an_empty_cell_gets_firths_half_patient(exposed, events, others):
     held = np.arange(exposed + events + others) < exposed
-    fit = fit_logistic(held[:, None] * 1.0, np.arange(len(held)) < exposed + events)
+    fit = fit_logistic([held], np.arange(len(held)) < exposed + events)
     ratio = (exposed + 0.5) / 0.5 / ((events + 0.5) / (others + 0.5))
     assert fit.separated.tolist() == [True]
     assert fit.coefficients[1] == pytest.approx(np.log(ratio), abs=1e-4)
@@ -187,6 +187,6 @@ def test_a_long_fit_is_announced_and_can_be_stopped_before_it_starts():
     def stop(step):
         raise InterruptedError(step.label)
 
-    huge = np.broadcast_to(0.0, (10**6, 40))
+    huge = np.broadcast_to(0.0, (40, 10**6))
     with progress.listening(stop), pytest.raises(InterruptedError, match="Fitting"):
         fit_logistic(huge, np.arange(10**6) % 2 == 0)

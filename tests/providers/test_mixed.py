@@ -23,11 +23,11 @@ def sample(seed, providers=30, size=20, spread=0.7):
     provider = np.repeat(np.arange(providers), rng.integers(2, 2 * size, providers))
     case_mix = rng.normal(size=(len(provider), 2)) + rng.normal(size=(providers, 2))[provider] / 2
     truth = rng.normal(0, spread, providers)
-    return rng, Grouped.of(provider, case_mix), case_mix @ [0.5, -0.3] + truth[provider], truth
+    return rng, Grouped.of(provider, case_mix.T), case_mix @ [0.5, -0.3] + truth[provider], truth
 
 
 def bare(provider):
-    return Grouped.of(np.asarray(provider), np.empty((len(provider), 0)))
+    return Grouped.of(np.asarray(provider), [])
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_stroke_trial_matches_lme4(model, fitter, outcome, tolerance):
     hospitals = pd.read_csv(shared(f"reference/r/{wanted['per_hospital']}"))
     rows = Grouped.of(
         pd.Index(hospitals.hospital).get_indexer(trial.hospital),
-        trial[list(wanted["fixed"])[1:]].to_numpy(float),
+        trial[list(wanted["fixed"])[1:]].to_numpy(float).T,
     )
     fit = fitter(rows, trial[outcome].to_numpy(float if model == "lmer" else bool))
     assert len(fit.effects) == 466
@@ -91,7 +91,7 @@ def test_identical_providers_give_ordinary_regression_and_no_variation():
     rng = np.random.default_rng(0)
     case_mix = np.tile(rng.normal(size=(40, 1)), (10, 1))
     outcome = 2 * case_mix[:, 0] + np.tile(rng.normal(size=40), 10)
-    rows = Grouped.of(np.repeat(np.arange(10), 40), case_mix)
+    rows = Grouped.of(np.repeat(np.arange(10), 40), case_mix.T)
     fits = fit_linear(rows, outcome), fit_hierarchical(rows, outcome > 0)
     assert fits[0].coefficients == pytest.approx(np.polyfit(case_mix[:, 0], outcome, 1)[::-1])
     assert (expit(fits[1].baseline) - (outcome > 0)) @ rows.design == pytest.approx(0, abs=1e-4)
@@ -104,7 +104,7 @@ def test_identical_providers_give_ordinary_regression_and_no_variation():
 def test_units_do_not_matter():
     rng, rows, level, _ = sample(4)
     outcome = level + rng.normal(size=len(level))
-    rescaled = Grouped.of(rows.provider, rows.design[:, 1:] * [1e7, 1e-6] + [1e9, 5])
+    rescaled = Grouped.of(rows.provider, (rows.design[:, 1:] * [1e7, 1e-6] + [1e9, 5]).T)
     large = fit_linear(rescaled, outcome * 1e6 + 1e10)
     assert large.effects / 1e6 == pytest.approx(fit_linear(rows, outcome).effects, abs=1e-5)
     plain, odd = (fit_hierarchical(each, outcome > 0) for each in (rows, rescaled))
@@ -115,7 +115,7 @@ def test_a_rare_condition_without_events_leaves_the_providers_estimable():
     rng, rows, level, truth = sample(5, size=60)
     events = rng.random(len(level)) < expit(level)
     rare = ~events & (rng.random(len(level)) < 0.02)
-    fit = fit_hierarchical(Grouped.of(rows.provider, np.c_[rows.design[:, 1:], rare]), events)
+    fit = fit_hierarchical(Grouped.of(rows.provider, [*rows.design.T[1:], rare]), events)
     assert -8 < fit.weights[-1] < -1
     assert np.corrcoef(fit.effects, truth)[0, 1] > 0.8
 
@@ -145,7 +145,7 @@ def test_95_percent_intervals_cover_true_log_odds(providers):
         ),
         (
             lambda: fit_hierarchical(
-                Grouped.of(np.arange(90) % 3, np.arange(90.0)[:, None]), np.arange(90) > 40
+                Grouped.of(np.arange(90) % 3, [np.arange(90.0)]), np.arange(90) > 40
             ),
             "give the outcome away",
         ),

@@ -45,6 +45,10 @@ def test_its_workspace_and_model_files_give_the_same_answers(release, tmp_path):
     with ZipFile(release / "backup.zip") as archive:
         archive.extractall(tmp_path)
     then = json.loads((release / "answers.json").read_text())
+    if release.name == "0.1.0":
+        # A scenario holds no model, and is refitted. That release grew trees with scikit-learn.
+        for refitted in ("enrolled", "risks"):
+            del then["last.csv: list of Boosted"][refitted]
     assert not list(differences(then, answers(Workspace(tmp_path), release)))
 
 
