@@ -11,12 +11,11 @@ from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
 from impactibility.components.validation import calibration_chart
 from impactibility.pages import _models
-from impactibility.pages._site import Page, Site
-from impactibility.records.results import StudyTable
+from impactibility.pages._site import Page, Site, go
 from impactibility.workspace.accounts import Role
-from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.datasets import COHORT_KINDS
-from impactibility.workspace.elsewhere import Elsewhere
+from impactibility.workspace.elsewhere import Elsewhere, called
+from impactibility.workspace.studies import study_of
 from impactibility.workspace.view import View
 
 _PERIODS = {
@@ -43,6 +42,8 @@ def render(view: View) -> list[Any]:
         answer, *findings = _findings(_elsewhere(view))
     except InputError as error:
         need = "They need the same outcome and predictors as the data that the model is fitted on."
+        if _choice(view) in _PERIODS:
+            need = "The records must cover the history and the outcomes of both years' cohorts."
         heading = blocks.answer("The model cannot be checked on those data", need)
         return [tabs, heading, choices, blocks.notice(str(error), "warning")]
     method = blocks.folded(
@@ -73,7 +74,11 @@ def _options(view: View) -> dict[str, str]:
         for each in view.datasets
         if each.kind in COHORT_KINDS and each.id != view.dataset.id and not each.synthetic
     }
-    return (_PERIODS if view.dataset.kind == "records" else {}) | others
+    if view.dataset.kind != "records":
+        return others
+    # With no index date, a study already takes the latest year that has outcomes.
+    dated = study_of(view.workspace.datasets, view.dataset, view.scenario.study).index_date
+    return {when: name for when, name in _PERIODS.items() if dated or when == "earlier"} | others
 
 
 def _choice(view: View) -> str:
@@ -93,7 +98,7 @@ def _findings(pair: Elsewhere) -> list[Any]:
     aucs = blocks.stats(
         *(
             blocks.stat(
-                f"{where}: {_called(analysis)}",
+                f"{where}: {called(analysis)}",
                 f"AUC {text.number(auc.value)}",
                 f"{text.span(auc.low, auc.high)}; {text.plural(analysis.cohort.size, 'patient')}, "
                 f"{text.exact_percent(analysis.cohort.prevalence)} with the outcome",
@@ -111,13 +116,10 @@ def _findings(pair: Elsewhere) -> list[Any]:
             aucs,
         ]
     headline = _HEADLINES[found.calibrations["none"].agreement.verdict]
+    if found.auc.low <= 0.5:
+        headline = "On the other data the model ranks no better than chance"
     cautions = _models.notes(*pair.fitted.ranking.cautions(pair.tested.cohort))
     return [blocks.answer(headline, found.describe()), aucs, cautions, _recalibration(pair)]
-
-
-def _called(analysis: Analysis) -> str:
-    dated = isinstance(table := analysis.table, StudyTable) and f", from {table.index_date:%B %Y}"
-    return analysis.dataset.name + (dated or "")
 
 
 def _recalibration(pair: Elsewhere) -> Component:
@@ -134,14 +136,17 @@ def _recalibration(pair: Elsewhere) -> Component:
     ]
     rows = found.table()
     rows["verdict"] = rows.verdict.str.capitalize().str.replace("-", "\u2011")
+    mended = found.remedy not in (None, "none")
+    what = "the recalibrated model" if mended else "this model"
+    use = blocks.button(f"Rank those patients with {what}", "carried-use", primary=True)
     save = blocks.button("Download the recalibrated model", "mended-download", symbol="download")
     return blocks.card(
         "Before and after recalibration",
         blocks.side_by_side(
             calibration_chart(bands), blocks.table(rows, headings, label="Recalibration")
         ),
+        controls.controls(use, save if mended else None) if found.remedy else None,
         reading="Patients in tenths by predicted risk. Dots under the line are over-predicted.",
-        actions=save if found.remedy not in (None, "none") else None,
     )
 
 
@@ -150,6 +155,10 @@ def register(site: Site) -> None:
     def save(view: View, _clicks: int) -> None:
         pair = _elsewhere(view)
         _models.download_model(pair.mended(), pair.tested.cohort)
+
+    @site.callback(Input("carried-use", "n_clicks"), role=Role.ANALYST)
+    def use(view: View, _clicks: int) -> None:
+        go(view.link("/", _elsewhere(view).carry(view.workspace.datasets)))
 
 
 PAGE = Page("/models/elsewhere", "A model on other data", "Check", Role.ANALYST, render)

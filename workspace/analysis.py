@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +26,7 @@ from impactibility.analytics.table import PatientTable
 from impactibility.analytics.tally import Tally
 from impactibility.analytics.validation import Validation, validate
 from impactibility.analytics.values import Counts
+from impactibility.workspace import kept_models
 from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset, Datasets
 from impactibility.workspace.scenario import Scenario
@@ -37,20 +38,22 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Analysis:
     """Where `fitted_for` lists scenarios, a method that depends on the capacity is fitted only for
-    theirs, since lists fitted for nearby capacities can differ by a small count."""
+    theirs, since lists fitted for nearby capacities can differ by a small count. `opened` fetches
+    the model that a method names."""
 
     cache: Cache
     dataset: Dataset
     load: Callable[[], PatientTable]
     scenario: Scenario
     fitted_for: tuple[Scenario, ...] = ()
+    opened: Callable[[Method], Method] = lambda method: method
 
     @classmethod
     def stored(cls, datasets: Datasets, cache: Cache, scenario: Scenario) -> "Analysis":
         dataset = datasets.get(scenario.dataset)
-        return cls(
-            cache, dataset, lambda: patient_table(datasets, dataset, scenario.study), scenario
-        )
+        load = partial(patient_table, datasets, dataset, scenario.study)
+        opened = partial(kept_models.opened, datasets.folder(dataset.id))
+        return cls(cache, dataset, load, scenario, opened=opened)
 
     def using(self, method: Method) -> "Analysis":
         """The same cohort and number of places, ranked another way."""
@@ -94,7 +97,7 @@ class Analysis:
     @cached_property
     def method(self) -> Method:
         """The scenario's method, told what share of the cohort it is to be fitted for."""
-        method = self.scenario.method
+        method = self.opened(self.scenario.method)
         if not method.depends_on_capacity:
             return method
         if self.fitted_for:

@@ -4,18 +4,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from impactibility.analytics.allocation import Allocation
 from impactibility.analytics.enrolment import queue
+from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.models.pyramid import Pyramid
 from impactibility.analytics.models.transfer import Transfer
 from impactibility.analytics.rankings.base import Ranking
+from impactibility.analytics.rankings.carried import Kept, weights_only
 from impactibility.records.results import StudyTable
 from impactibility.records.study import Study
 from impactibility.records.variables import Span
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset, Datasets
+from impactibility.workspace.kept_models import keep_model
 from impactibility.workspace.scenario import Scenario
-from impactibility.workspace.studies import key_at, study_of, study_table
+from impactibility.workspace.studies import key_at, save_study, study_of, study_table
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,35 @@ class Elsewhere:
 
     def mended(self) -> Ranking:
         return self.transfer().mend(self.fitted.ranking, self.tested.cohort)
+
+    def carry(self, datasets: Datasets) -> Scenario:
+        """Keep the model with the tested data, and return their scenario, ranked by it."""
+        fitted, tested = self.fitted, self.tested
+        if (update := self.transfer().remedy) is None:
+            raise NotEstimable(self.transfer().describe())
+        key = keep_model(datasets.folder(tested.dataset.id), weights_only(fitted.ranking))
+        source = f"{fitted.method.describe(fitted.cohort)} from {called(fitted)}"
+        scenario = tested.scenario.changed(
+            method=Kept(key=key, source=source[:300], update=update), comparator=None
+        )
+        if tested.dataset == fitted.dataset:
+            return scenario
+        # The other dataset has its own columns to form subgroups from, and to share places by.
+        selection = scenario.selection.changed(conditions=None, predictors=None)
+        study = self._study_key(datasets)
+        return scenario.changed(selection=selection, study=study, allocation=Allocation())
+
+    def _study_key(self, datasets: Datasets) -> str:
+        table = self.tested.table
+        if not isinstance(table, StudyTable):
+            return ""
+        return save_study(datasets, self.tested.dataset, table.study)
+
+
+def called(analysis: Analysis) -> str:
+    """The dataset's name and, for records, the cohort's date."""
+    dated = isinstance(table := analysis.table, StudyTable) and f", {table.index_date:%B %Y}"
+    return analysis.dataset.name + (dated or "")
 
 
 def _on_study(datasets: Datasets, cache: Cache, scenario: Scenario, study: Study) -> Analysis:

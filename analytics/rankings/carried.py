@@ -2,13 +2,15 @@
 
 from typing import ClassVar, Literal, Self
 
+from pydantic import Field
 from scipy.special import expit
 
 from impactibility.analytics.cohort import Cohort
-from impactibility.analytics.errors import NotEstimable
+from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.analytics.models.agreement import fit_level, fit_slope, log_odds
 from impactibility.analytics.rankings import AnyRanking
 from impactibility.analytics.rankings.base import Method, Ranking
+from impactibility.analytics.rankings.logistic import Logistic, LogisticModel
 from impactibility.analytics.values import Floats
 
 Update = Literal["none", "level", "slope"]
@@ -32,6 +34,8 @@ class Recalibrated(Ranking):
         return self.ranking.cautions(cohort)
 
     def describe(self) -> str:
+        if (self.intercept, self.slope) == (0, 1):
+            return "The weights are the original model's, unchanged."
         return (
             f"The weights are the original model's. Recalibration multiplies their sum by "
             f"{self.slope:.3f} and adds {self.intercept:.3f}."
@@ -41,18 +45,46 @@ class Recalibrated(Ranking):
         return self.ranking.reasons(cohort)
 
 
-class Carried(Method):
-    kind: str = "carried"
-    title: ClassVar[str] = "Model fitted elsewhere"
-    ranking: AnyRanking
-    update: Update = "none"
+class _FittedElsewhere(Method):
+    """Only the `update` is fitted here. `source` says what the model is, and where it is from."""
 
-    def fit(self, cohort: Cohort) -> Ranking:
-        return recalibrate(self.ranking, cohort, self.update)
+    title: ClassVar[str] = "Model fitted elsewhere"
+    source: str = Field("", max_length=300)
+    update: Update = "none"
 
     @classmethod
     def offered(cls, cohort: Cohort) -> list[Self]:
         return []
+
+    def describe(self, cohort: Cohort) -> str:
+        return (self.source or self.title) + ("" if self.update == "none" else ", recalibrated")
+
+    def rounds(self, patients: int) -> int:
+        return Logistic().rounds(patients)
+
+
+class Carried(_FittedElsewhere):
+    kind: str = "carried"
+    ranking: AnyRanking
+
+    def fit(self, cohort: Cohort) -> Ranking:
+        """Wrapped even when unchanged, so that nothing takes it for a fit to these patients."""
+        if self.update == "none":
+            return Recalibrated(ranking=self.ranking, intercept=0)
+        return recalibrate(self.ranking, cohort, self.update)
+
+
+class Kept(_FittedElsewhere):
+    """A `Carried` model by name. The workspace puts the model in its place before any fit."""
+
+    kind: str = "kept"
+    key: str = Field(pattern=r"^[0-9a-f]{20}$")
+
+    def fit(self, cohort: Cohort) -> Ranking:
+        raise InputError(
+            "The scenario's model is not kept with this dataset. Choose another ranking, or carry "
+            "the model over on the Models page, under Other data."
+        )
 
 
 def recalibrate(ranking: Ranking, cohort: Cohort, update: Update) -> Ranking:
@@ -75,3 +107,11 @@ def recalibrate(ranking: Ranking, cohort: Cohort, update: Update) -> Ranking:
 def original(ranking: Ranking) -> Ranking:
     """The ranking under any recalibration."""
     return original(ranking.ranking) if isinstance(ranking, Recalibrated) else ranking
+
+
+def weights_only(ranking: Ranking) -> Ranking:
+    """Without standard errors, which describe the patients it was fitted on, and can reveal
+    their small counts."""
+    if isinstance(ranking, Recalibrated):
+        return ranking.changed(ranking=weights_only(ranking.ranking))
+    return ranking.changed(standard_errors=None) if isinstance(ranking, LogisticModel) else ranking

@@ -46,6 +46,14 @@ def test_a_model_is_fitted_assessed_and_used_like_any_ranking(server, page):
     expect(page.locator(".ag-cell[col-id=reason]").first).to_contain_text("COPD")
 
 
+def test_a_model_from_another_year_ranks_this_years_patients(server, page):
+    server.open(page, "/models/elsewhere?model=boosted")
+    page.get_by_role("button", name="Rank those patients with").click()
+    expect(page.locator("#in-use")).to_contain_text("Gradient boosting from Demo population")
+    follow(page, "Check", "Models")
+    expect(page.locator("main")).to_contain_text("What drives the score")
+
+
 def test_prism_runs_from_the_demo_to_a_campaign_list(server, page):
     server.open(page, "/models/prism")
     follow(page, "Run the PRISM study")
@@ -134,7 +142,7 @@ def test_a_large_cohort_waits_to_be_asked_for_its_slowest_checks(server, page):
 
 
 def test_a_long_fit_shows_progress_and_can_be_cancelled(server, page):
-    flags = np.random.default_rng(0).random((21, 90_000)) < 0.4
+    flags = np.random.default_rng(0).random((41, 300_000)) < 0.4
     columns = {f"c{index}": flag for index, flag in enumerate(flags[1:])}
     table = cohort_of({**columns, "outcome": flags[0]}).table
     dataset = server.workspace.datasets.add_table("Large", table)

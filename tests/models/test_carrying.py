@@ -1,0 +1,60 @@
+"""A model fitted on one dataset, put into a scenario and a policy on another."""
+
+import shutil
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.rankings.boosted import Boosted
+from impactibility.analytics.rankings.logistic import Logistic
+from impactibility.analytics.rankings.published import Published
+from impactibility.workspace.analysis import Analysis
+from impactibility.workspace.assessed import Assessed
+from impactibility.workspace.elsewhere import Elsewhere
+from impactibility.workspace.policies import Policy
+from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.workspace import Workspace
+
+from support import cohort_of
+
+
+def added(store, name, level):
+    rng = np.random.default_rng(len(name))
+    copd, age = rng.random(6000) < 0.3, rng.normal(size=6000)
+    outcome = rng.random(6000) < expit(level + copd + age / 2)
+    table = cohort_of({"copd": copd, "age": age, "outcome": outcome}).table
+    return store.datasets.add_table(name, table)
+
+
+def carried(store, method, *, level):
+    here, there = added(store, "North", -1), added(store, "South-west", level)
+    fitted = Analysis.stored(store.datasets, store.cache, Scenario(dataset=here.id, method=method))
+    pair = Elsewhere.on_dataset(fitted, store.datasets, there)
+    return pair, Scenario.from_query(pair.carry(store.datasets).to_query())
+
+
+@pytest.mark.parametrize("method", [Logistic(), Boosted(), Published()])
+def test_a_recalibrated_model_outlives_its_source_and_is_frozen_into_a_policy(tmp_path, method):
+    pair, scenario = carried(store := Workspace(tmp_path), method, level=-2)
+    wanted = pair.mended().risk(pair.tested.cohort)
+    shutil.rmtree(store.datasets.folder(pair.fitted.dataset.id))
+    analysis = Analysis.stored(store.datasets, store.cache, scenario)
+    np.testing.assert_allclose(analysis.ranking.risk(analysis.cohort), wanted)
+    assert wanted.mean() == pytest.approx(analysis.cohort.prevalence)
+    assert analysis.held_out.beats_chance and analysis.cohort.conditions == ("copd",)
+    policy = Policy.model_validate_json(Policy.of(analysis).model_dump_json())
+    assert policy.method.endswith("from North, recalibrated")
+    np.testing.assert_allclose(policy.targeting.ranking.risk(analysis.cohort), wanted)
+
+
+def test_a_model_carried_unchanged_is_not_taken_for_a_fit_to_these_patients(tmp_path):
+    pair, scenario = carried(store := Workspace(tmp_path), Logistic(), level=-1)
+    analysis = Analysis.stored(store.datasets, store.cache, scenario)
+    assert scenario.method.update == "none"
+    assert "not estimated on these patients" in Assessed(analysis).figures().note["aic"]
+    assert analysis.ranking.ranking.standard_errors is None
+    elsewhere = scenario.changed(dataset=pair.fitted.dataset.id)
+    with pytest.raises(InputError, match="not kept with this dataset"):
+        _ = Analysis.stored(store.datasets, store.cache, elsewhere).ranking

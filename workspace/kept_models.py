@@ -1,0 +1,43 @@
+"""Models fitted on other data, kept in the folder of the dataset that they are to rank.
+
+A model is too long for a URL, so a scenario names it by its fingerprint.
+"""
+
+from pathlib import Path
+from typing import Literal
+
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.rankings import AnyRanking
+from impactibility.analytics.rankings.base import Method, Ranking
+from impactibility.analytics.rankings.carried import Carried, Kept
+from impactibility.analytics.values import Value
+from impactibility.workspace.files import write_value
+
+MOST_MODELS = 200
+
+
+class _Stored(Value):
+    version: Literal[1] = 1
+    ranking: AnyRanking
+
+
+def keep_model(dataset_folder: Path, ranking: Ranking) -> str:
+    """Returns its key."""
+    file = _file(dataset_folder, key := ranking.fingerprint())
+    if not file.exists():
+        if len(list(file.parent.glob("*.json"))) >= MOST_MODELS:
+            raise InputError(f"This dataset keeps {MOST_MODELS} models, which is the limit.")
+        write_value(file, _Stored(ranking=ranking))
+    return key
+
+
+def opened(dataset_folder: Path, method: Method) -> Method:
+    """The method with the model that it names, if it names one."""
+    if not isinstance(method, Kept) or not (file := _file(dataset_folder, method.key)).exists():
+        return method
+    ranking = _Stored.load(file.read_bytes(), "The scenario's model").ranking
+    return Carried(ranking=ranking, source=method.source, update=method.update)
+
+
+def _file(dataset_folder: Path, key: str) -> Path:
+    return dataset_folder / "models" / f"{key}.json"
