@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from impactibility.analytics.intervals import Estimate
+from impactibility.analytics.intervals import Z95, Estimate
 from impactibility.components import blocks, charts, text, theme
 from impactibility.components.blocks import Heading
 
@@ -33,6 +33,21 @@ def odds_ratio_table(terms: pd.DataFrame, *more: Heading, label: str) -> Compone
         Heading("span", "95% interval", str),
     ]
     return blocks.table(written, [*headings, *more], label=label)
+
+
+def slope_table(terms: pd.DataFrame, *, label: str) -> Component:
+    """For a linear model: what each term's `coefficient` adds, with the interval of its `se`."""
+    ends = terms.assign(
+        low=terms.coefficient - Z95 * terms.se, high=terms.coefficient + Z95 * terms.se
+    )
+    headings = [
+        Heading("term", "Term"),
+        Heading("coefficient", "Adds", _three_figures),
+        Heading("span", "95% interval", str),
+    ]
+    return blocks.table(
+        with_spans(ends, _three_figures, span=("low", "high")), headings, label=label
+    )
 
 
 def signed(value: float) -> str:
@@ -198,3 +213,7 @@ def _ratio(value: float, error: float) -> str:
     if not 1e-3 < value < 1e4:
         return text.NOTHING if pd.isna(value) else f"{value:.1e}"
     return text.number(value, min(int(-np.log10(error)) + 1, 7) if 0 < error < 0.01 else 2)
+
+
+def _three_figures(value: float) -> str:
+    return text.number(value, int(np.clip(2 - np.floor(np.log10(abs(value) or 1)), 0, 7)))

@@ -118,7 +118,7 @@ def funnel_plot(rows: pd.DataFrame, funnel: Funnel, **chart: Any) -> Component:
 
 
 def two_rates(
-    rows: pd.DataFrame, x: tuple[str, str], y: tuple[str, str], *, name: str
+    rows: pd.DataFrame, x: tuple[str, str], y: tuple[str, str], *, name: str, percent: bool
 ) -> Component:
     """`x` and `y` are each a column and its title. On the diagonal, the two rates are equal."""
     both = rows[[x[0], y[0]]].stack()
@@ -130,8 +130,8 @@ def two_rates(
         name=name,
         under=[diagonal | {"hoverinfo": "skip"}],
         description=f"For each provider: {y[1].lower()} against {x[1].lower()}.",
-        x=charts.axis(x[1], percent=True),
-        y=charts.axis(y[1], percent=True),
+        x=charts.axis(x[1], percent=percent),
+        y=charts.axis(y[1], percent=percent),
     )
 
 

@@ -72,9 +72,7 @@ def _effectiveness(care: Care, name: str) -> Component:
     figures = blocks.stats(
         blocks.stat("Improvement", text.number(row.saes), interval, term="SAES"),
         blocks.stat("Before adjustment", text.number(row.unadjusted), _episodes(row)),
-        blocks.stat(
-            "Signal", text.number(row.reliability), "0 is all chance, 1 none", term="reliability"
-        ),
+        scorecards.signal(row.reliability),
     )
     return html.Div([figures, care_parts.effectiveness_card(table, name)], className="stack")
 

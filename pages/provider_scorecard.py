@@ -6,7 +6,6 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.analytics import disclosure
-from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.providers.cases import TOO_FEW
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
@@ -25,22 +24,18 @@ def render(view: View) -> list[Any]:
 
 
 def _results(compared: Compared, table: pd.DataFrame) -> list[Any]:
-    view, report = compared.view, compared.report
-    name = scorecards.chosen(view, table.provider.tolist())
+    report, name = compared.report, scorecards.chosen(compared.view, table.provider.tolist())
     row = table[table.provider == name].iloc[0]
     verdict = "too few cases to judge" if row.verdict == TOO_FEW else row.verdict.lower()
-    outcome = mid_sentence(view.analysis.outcome_name)
     stratified = compared.options.social_use == "stratify"
     return [
         blocks.answer(
             f"{compared.cohort.labels.get(compared.provider or '', 'Provider')}: {name}, {verdict}"
             if name.isdigit()
             else f"{name}: {verdict}",
-            f"The outcome is {outcome}: {text.percent(report.overall)} of all patients.",
+            compared.about_outcome(),
         ),
-        blocks.notice(disclosure.EXPLANATION)
-        if pd.isna(row.observed)
-        else _figures(row, report.table),
+        blocks.notice(disclosure.EXPLANATION) if pd.isna(row.observed) else _figures(compared, row),
         blocks.side_by_side(
             outcome_parts.funnel_card(report, table, name),
             outcome_parts.caterpillar_card(report, table, name),
@@ -49,40 +44,45 @@ def _results(compared: Compared, table: pd.DataFrame) -> list[Any]:
     ]
 
 
-def _figures(row: pd.Series, everyone: pd.DataFrame) -> Component:
-    interval = f"95% interval {text.span(row.low, row.high, text.exact_percent)}"
-    risk = row.expected / row["n"] / (everyone.expected.sum() / everyone.n.sum())
+def _figures(compared: Compared, row: pd.Series) -> Component:
+    figure = compared.figure
+    interval = f"95% interval {text.span(row.low, row.high, figure.exact)}"
     return blocks.stats(
-        blocks.stat("Patients", text.count(row["n"]), f"at {text.times(risk)} the average risk"),
-        blocks.stat(
-            "Had the outcome",
-            text.count(row.observed),
-            text.exact_percent(row.unadjusted),
-            term="observed",
-        ),
-        blocks.stat(
-            "With a typical provider",
-            text.number(row.expected, 1),
-            "for these patients",
-            term="expected",
-        ),
-        blocks.stat(
-            "Best estimate", text.number(row.predicted, 1), "allowing for chance", term="predicted"
-        ),
-        blocks.stat("Standardised rate", text.exact_percent(row.standardised), interval),
-        blocks.stat(
-            "Signal", text.number(row.reliability), "0 is all chance, 1 none", term="reliability"
-        ),
+        *(_events(row, compared.report.table) if figure.yes_no else _averages(row)),
+        blocks.stat(figure.standardised, figure.exact(row.standardised), interval),
+        scorecards.signal(row.reliability),
     )
 
 
+def _events(row: pd.Series, everyone: pd.DataFrame) -> list[Component]:
+    risk = row.expected / row["n"] / (everyone.expected.sum() / everyone.n.sum())
+    rate, expected = text.exact_percent(row.unadjusted), text.number(row.expected, 1)
+    return [
+        blocks.stat("Patients", text.count(row["n"]), f"at {text.times(risk)} the average risk"),
+        blocks.stat("Had the outcome", text.count(row.observed), rate, term="observed"),
+        blocks.stat("With a typical provider", expected, "for these patients", term="expected"),
+        blocks.stat(
+            "Best estimate", text.number(row.predicted, 1), "allowing for chance", term="predicted"
+        ),
+    ]
+
+
+def _averages(row: pd.Series) -> list[Component]:
+    expected = text.number(row.expected / row["n"])
+    return [
+        blocks.stat("Patients", text.count(row["n"])),
+        blocks.stat("Their average", text.number(row.unadjusted), term="observed"),
+        blocks.stat("With a typical provider", expected, "for these patients", term="expected"),
+    ]
+
+
 def _strata(compared: Compared, name: str) -> Component:
-    table = compared.strata_table(exact=compared.view.exact)
+    table, figure = compared.strata_table(exact=compared.view.exact), compared.figure
     headings = [
         Heading("stratum", "Group"),
         Heading("n", "Patients", text.count),
-        Heading("unadjusted", "Unadjusted rate", text.exact_percent),
-        Heading("standardised", "Standardised rate", text.exact_percent),
+        Heading("unadjusted", figure.unadjusted, figure.exact),
+        Heading("standardised", figure.standardised, figure.exact),
         Heading("verdict", "Verdict within the group"),
     ]
     own = table[table.provider == name]

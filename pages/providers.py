@@ -7,16 +7,16 @@ from dash import ALL, Input, State, ctx, html
 from dash.development.base_component import Component
 
 from impactibility.analytics.models.assessment import TOO_GOOD
-from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW
 from impactibility.analytics.providers.outcomes import EXPECTED, HIGHER, LOWER
 from impactibility.analytics.providers.report import Report
 from impactibility.components import blocks, controls, provider_charts, text
 from impactibility.components.grid import GridColumn
-from impactibility.components.models import clearest_first, odds_ratio_table
+from impactibility.components.models import clearest_first, odds_ratio_table, slope_table
 from impactibility.pages._grids import Rows
 from impactibility.pages._providers import frame, outcome_parts, social_parts
+from impactibility.pages._providers.figures import Figure
 from impactibility.pages._providers.outcomes import Compared
 from impactibility.pages._site import LOCATION, Page, Site, go
 from impactibility.workspace.accounts import Role
@@ -25,19 +25,32 @@ from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import View
 
 _GRID = "providers"
-_COLUMNS = (
+_PATIENTS = (
     GridColumn("provider", "Provider", width=125),
-    GridColumn("verdict", "Verdict", width=170),
-    GridColumn("n", "Patients", "count", 95),
-    GridColumn("observed", "Observed", "count", 100),
-    GridColumn("expected", "Expected", "number", 100),
-    GridColumn("predicted", "Predicted", "number", 100),
-    GridColumn("unadjusted", "Unadjusted rate", "percent", 115),
-    GridColumn("standardised", "Standardised rate", "percent", 125),
-    GridColumn("low", "95% from", "percent", 85),
-    GridColumn("high", "95% to", "percent", 85),
-    GridColumn("reliability", "Reliability", "number", 105),
-    GridColumn("funnel", "In the funnel", width=125),
+    GridColumn("verdict", "Verdict", width=165),
+    GridColumn("n", "Patients", "count", 85),
+)
+_EVENTS = (
+    GridColumn("observed", "Observed", "count", 92),
+    GridColumn("expected", "Expected", "number", 92),
+    GridColumn("predicted", "Predicted", "number", 92),
+)
+_CHECKS = (
+    GridColumn("reliability", "Reliability", "number", 96),
+    GridColumn("funnel", "In the funnel", width=120),
+)
+_LOGISTIC = (
+    "A hierarchical logistic regression gives each patient a risk from their case mix, and each "
+    "provider an effect of its own. Expected events are those of a typical provider with the same "
+    "patients. Predicted events add the provider's effect, which is pulled towards typical the "
+    "fewer patients it has. The standardised rate is predicted ÷ expected × the overall rate, and "
+    "the verdict says whether its 95% interval clears the overall rate."
+)
+_LINEAR = (
+    "A hierarchical linear regression predicts each patient's number from their case mix, and "
+    "gives each provider an effect of its own, which is pulled towards typical the fewer patients "
+    "it has. The standardised average is the overall average plus that effect, and the verdict "
+    "says whether its 95% interval clears the overall average."
 )
 
 
@@ -65,25 +78,26 @@ def _no_provider(compared: Compared) -> list[Any]:
 def _results(compared: Compared) -> list[Any]:
     view, report = compared.view, compared.report
     table = compared.table(exact=view.exact)
-    outcome = mid_sentence(view.analysis.outcome_name)
-    detail = f"The outcome is {outcome}: {text.percent(report.overall)} of all patients."
+    finding = findings.of_outcomes(table, report.variation, compared.figure.noun)
     return [
-        blocks.answer(findings.of_outcomes(table, report.variation), detail + _marked(table)),
+        blocks.answer(finding, compared.about_outcome() + _marked(table)),
         _leak_warning(compared),
         _figures(compared, table),
         blocks.side_by_side(
             outcome_parts.funnel_card(report, table), outcome_parts.caterpillar_card(report, table)
         ),
         blocks.attempt(lambda: social_parts.card(compared), "Social risk"),
-        blocks.side_by_side(_before_and_after(table), _model(view, report)),
+        blocks.side_by_side(_before_and_after(table, compared.figure), _model(view, report)),
         frame.table_card(view, _GRID, _rows(view, exact=view.exact), "Every provider"),
         _method(view, report),
     ]
 
 
 def _rows(view: View, *, exact: bool) -> Rows:
-    table = Compared(view).table(exact=exact)
-    return Rows(table, [column for column in _COLUMNS if column.name in table])
+    compared = Compared(view)
+    table, figure = compared.table(exact=exact), compared.figure
+    columns = (*_PATIENTS, *(_EVENTS if figure.yes_no else ()), *figure.columns(), *_CHECKS)
+    return Rows(table, [column for column in columns if column.name in table])
 
 
 def _marked(table: pd.DataFrame) -> str:
@@ -130,22 +144,23 @@ def _figures(compared: Compared, table: pd.DataFrame) -> Component:
     )
 
 
-def _before_and_after(table: pd.DataFrame) -> Component:
+def _before_and_after(table: pd.DataFrame, figure: Figure) -> Component:
     return blocks.card(
         "What adjustment changes",
         provider_charts.two_rates(
             table[table.verdict != TOO_FEW],
-            ("unadjusted", "Unadjusted rate"),
-            ("standardised", "Standardised rate"),
+            ("unadjusted", figure.unadjusted),
+            ("standardised", figure.standardised),
             name="adjustment",
+            percent=figure.yes_no,
         ),
-        reading="Below the diagonal, a provider's raw rate overstates it: its patients are sicker, "
-        "or its numbers too small to take at face value.",
+        reading=f"Below the diagonal, a provider's raw {figure.noun} overstates it: its case mix "
+        "explains some, or its numbers are too small to take at face value.",
     )
 
 
 def _model(view: View, report: Report) -> Component:
-    title, terms = "What is adjusted for", clearest_first(report.odds_ratios)
+    title, terms = "What is adjusted for", clearest_first(report.terms)
     if terms.empty:
         return blocks.card(title, blocks.note("Nothing: only chance is allowed for."))
     checks = "The clearest risk factors first."
@@ -157,19 +172,16 @@ def _model(view: View, report: Report) -> Component:
         # An odds ratio and its interval are enough to estimate the counts behind them.
         return blocks.card(title, html.P(text.listed(terms.term.tolist(), most=30)), reading=checks)
     first, rest = terms[:8], terms[8:200]
-    more = blocks.folded(f"{len(rest)} more", odds_ratio_table(rest, label="More odds ratios"))
-    table = odds_ratio_table(first, label="Odds ratios")
+    listed, label = (odds_ratio_table, "Odds ratios") if report.yes_no else (slope_table, "Slopes")
+    more = blocks.folded(f"{len(rest)} more", listed(rest, label=f"More {label.lower()}"))
+    table = listed(first, label=label)
     return blocks.card(title, table, more if len(rest) else None, reading=checks)
 
 
 def _method(view: View, report: Report) -> Component:
     return blocks.folded(
         "How these figures are worked out, and who was counted",
-        "A hierarchical logistic regression gives each patient a risk from their case mix, and "
-        "each provider an effect of its own. Expected events are those of a typical provider with "
-        "the same patients. Predicted events add the provider's effect, which is pulled towards "
-        "typical the fewer patients it has. The standardised rate is predicted ÷ expected × the "
-        "overall rate, and the verdict says whether its 95% interval clears the overall rate.",
+        _LOGISTIC if report.yes_no else _LINEAR,
         "A verdict is a reason to look, not a finding about care: the model cannot allow for what "
         "the data do not record.",
         frame.steps_table(view, report.steps),

@@ -33,7 +33,7 @@ def minimum(family: str, found: Variation) -> str:
     )
 
 
-def of_outcomes(table: pd.DataFrame, found: Variation) -> str:
+def of_outcomes(table: pd.DataFrame, found: Variation, noun: str = "rate") -> str:
     counts = table["verdict"].value_counts()
     judged = len(table) - counts.get(TOO_FEW, 0)
     if not judged:
@@ -45,7 +45,7 @@ def of_outcomes(table: pd.DataFrame, found: Variation) -> str:
         return f"Providers differ, but none of the {judged:,} judged stands apart with confidence"
     return (
         f"{higher or 'None'} of {judged:,} providers {'has' if higher == 1 else 'have'} a higher "
-        f"rate than their case mix predicts, and {lower or 'none'} a lower one"
+        f"{noun} than their case mix predicts, and {lower or 'none'} a lower one"
     )
 
 

@@ -1,4 +1,4 @@
-"""A comparison of yes/no outcomes with the checks that CMS asks for, and no patient's row."""
+"""A comparison of outcomes with the checks that CMS asks for, and no patient's row."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,35 +23,41 @@ from impactibility.analytics.table import FunnelStep
 class Report:
     """`c_statistic` is that of case mix alone; `calibration` includes the providers' effects.
 
-    Either is None where there are too few events, or too few distinct risks.
+    Either is None for a numeric outcome, or where there are too few events or distinct risks.
+    `terms` has each case-mix term's `coefficient` and `se`, and for yes/no its odds ratio.
     """
 
     table: pd.DataFrame
+    yes_no: bool
     overall: float
     variation: Variation
     funnel: Funnel | None
     c_statistic: Estimate | None
     calibration: HosmerLemeshow | None
-    odds_ratios: pd.DataFrame
+    terms: pd.DataFrame
     steps: tuple[FunnelStep, ...]
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> "Report":
         fit, c_statistic, calibration = outcomes.fit, None, None
-        with suppress(NotEstimable):
-            c_statistic = Placements.of(fit.baseline, outcomes.values).auc
-            risks = expit(fit.baseline + fit.effects[fit.rows.provider])
-            calibration = hosmer_lemeshow_for_size(risks, outcomes.values)
-        slopes = odds_ratios(fit.weights[1:], np.sqrt(fit.covariance.diagonal()[1:]))
+        weights, errors = fit.weights[1:], np.sqrt(fit.covariance.diagonal()[1:])
+        slopes = {"coefficient": weights, "se": errors}
+        if yes_no := outcomes.values.dtype == bool:
+            slopes = odds_ratios(weights, errors)
+            with suppress(NotEstimable):
+                c_statistic = Placements.of(fit.baseline, outcomes.values).auc
+                risks = expit(fit.baseline + fit.effects[fit.rows.provider])
+                calibration = hosmer_lemeshow_for_size(risks, outcomes.values)
         return cls(
             table=outcomes.table,
+            yes_no=yes_no,
             overall=outcomes.overall,
             variation=fit.variation,
             funnel=outcomes.funnel,
             c_statistic=c_statistic,
             calibration=calibration,
-            odds_ratios=pd.DataFrame({"term": outcomes.terms} | slopes),
+            terms=pd.DataFrame({"term": outcomes.terms} | slopes),
             steps=outcomes.steps,
             notes=outcomes.notes,
         )

@@ -1,5 +1,6 @@
 """What the Providers pages share: their tabs, their options, and the way to a scorecard."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, Any, TypeVar
@@ -37,9 +38,10 @@ _TABS = {
     EFFICIENCY: "Efficiency",
     BOTH: "Effectiveness and efficiency",
 }
+# A comma before a space belongs to a name, such as "Diabetes, type 2".
 Names = Annotated[
     tuple[str, ...] | None,
-    BeforeValidator(lambda given: tuple(filter(None, given.split(",")))),
+    BeforeValidator(lambda given: tuple(filter(None, re.split(",(?! )", given)))),
 ]
 
 

@@ -6,11 +6,14 @@ from dash.development.base_component import Component
 from impactibility.analytics.providers import findings
 from impactibility.analytics.providers.cases import TOO_FEW
 from impactibility.analytics.providers.report import Report
-from impactibility.components import blocks, charts, provider_charts, text
+from impactibility.components import blocks, provider_charts, text
+from impactibility.pages._providers.figures import Figure
 
 
-def funnel_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component:
+def funnel_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component | None:
     title = "Is anyone an outlier? (funnel plot)"
+    if not report.yes_no:
+        return None
     if report.funnel is None:
         return blocks.card(title, blocks.note("No provider has enough patients to be drawn."))
     judged = table[table.verdict != TOO_FEW]
@@ -24,18 +27,19 @@ def funnel_card(report: Report, table: pd.DataFrame, marked: str | None = None) 
 
 
 def caterpillar_card(report: Report, table: pd.DataFrame, marked: str | None = None) -> Component:
+    figure = Figure(report.yes_no)
     chart = provider_charts.caterpillar(
         table[table.verdict != TOO_FEW],
         "standardised",
         "verdict",
-        reference=(report.overall, f"Overall {text.percent(report.overall)}"),
+        reference=(report.overall, f"Overall {figure.rough(report.overall)}"),
         name="rates",
         marked=marked,
-        description="Each provider's standardised rate with its 95% interval, in order.",
-        y=charts.axis("Standardised rate", percent=True),
+        description=f"Each provider's standardised {figure.noun} with its 95% interval, in order.",
+        y=figure.axis(figure.standardised),
     )
     return blocks.card(
-        "Rates on a common case mix (caterpillar plot)",
+        f"{figure.noun.capitalize()}s on a common case mix (caterpillar plot)",
         chart,
         reading="Each line is a 95% interval. Where two overlap, their order means little.",
     )

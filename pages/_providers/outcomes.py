@@ -7,8 +7,9 @@ from typing import Literal
 import pandas as pd
 from dash.development.base_component import Component
 
-from impactibility.analytics.cohort import Cohort
-from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.cohort import Cohort, build_cohort
+from impactibility.analytics.errors import InputError
+from impactibility.analytics.names import mid_sentence
 from impactibility.analytics.providers.defaults import Defaults
 from impactibility.analytics.providers.outcomes import MIN_CASES, Comparison, compare
 from impactibility.analytics.providers.protection import protect_outcomes, protect_strata
@@ -17,6 +18,7 @@ from impactibility.analytics.providers.social import Stratum, stratified_table, 
 from impactibility.analytics.values import Value
 from impactibility.components import blocks, controls
 from impactibility.pages._providers import frame
+from impactibility.pages._providers.figures import Figure
 from impactibility.workspace.view import View
 
 _USES = {
@@ -28,6 +30,7 @@ _USES = {
 
 class _Options(Value):
     by: str | None = None
+    measure: str | None = None
     adjust: frame.Names = None
     social: str | None = None
     social_use: Literal["none", "stratify", "adjust"] = "none"
@@ -46,6 +49,27 @@ class Compared:
     def cohort(self) -> Cohort:
         return self.view.analysis.cohort
 
+    @property
+    def patients(self) -> Cohort:
+        """A number is compared for all who have it, whether or not their outcome is known."""
+        analysis = self.view.analysis
+        if not self.options.measure:
+            return self.cohort
+        selection = analysis.scenario.selection
+        return analysis.held(
+            "scored", lambda: build_cohort(analysis.table, selection, scoring=True)
+        )
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.report.yes_no)
+
+    def about_outcome(self) -> str:
+        name, overall = self.comparison(with_social=False).outcome, self.report.overall
+        label = mid_sentence(self.cohort.labels[self.cohort.table.find(name)])
+        who = "of all patients" if self.report.yes_no else "on average"
+        return f"The outcome is {label}: {self.figure.rough(overall)} {who}."
+
     @cached_property
     def defaults(self) -> Defaults:
         return self.view.analysis.cached("provider defaults", lambda: Defaults.of(self.cohort))
@@ -61,18 +85,22 @@ class Compared:
     @cached_property
     def case_mix(self) -> tuple[str, ...]:
         chosen = self.defaults.case_mix if self.options.adjust is None else self.options.adjust
-        return tuple(name for name in chosen if name not in (self.provider, self.social))
+        return tuple(name for name in chosen if name not in self._taken)
+
+    @property
+    def _taken(self) -> tuple[str | None, ...]:
+        return self.provider, self.social, self.options.measure
 
     def comparison(self, *, with_social: bool) -> Comparison:
         if self.provider is None:
             raise InputError("Choose the column that names each patient's provider.")
-        if self.cohort.outcome is None:
-            raise NotEstimable("These patients have no outcome yet, so there is none to compare.")
+        if (outcome := self.options.measure or self.cohort.outcome) is None:
+            raise InputError("These patients have no yes/no outcome. Choose a number to compare.")
         if self.options.social_use != "none" and self.social is None:
             raise InputError("Choose the column that measures social risk.")
         return Comparison(
             provider=self.provider,
-            outcome=self.cohort.outcome,
+            outcome=outcome,
             adjust=(*self.case_mix, *([self.social] if with_social and self.social else [])),
             min_cases=max(self.options.min_cases, 1),
         )
@@ -80,7 +108,7 @@ class Compared:
     def report_for(self, *, with_social: bool) -> Report:
         asked = self.comparison(with_social=with_social)
         return self.view.analysis.cached(
-            "providers", lambda: Report.of(compare(self.cohort, asked)), asked
+            "providers", lambda: Report.of(compare(self.patients, asked)), asked
         )
 
     @cached_property
@@ -94,7 +122,7 @@ class Compared:
     def strata(self) -> list[Stratum]:
         asked, column = self.comparison(with_social=False), self.social or ""
         return self.view.analysis.cached(
-            "provider strata", lambda: stratify(self.cohort, asked, column), asked, column
+            "provider strata", lambda: stratify(self.patients, asked, column), asked, column
         )
 
     def strata_table(self, *, exact: bool) -> pd.DataFrame:
@@ -104,15 +132,24 @@ class Compared:
     def provider_choice(self) -> Component:
         return self._column_choice("Provider", "?by", self.provider)
 
+    def _measure_choice(self) -> Component | None:
+        table, labels = self.cohort.table, self.cohort.labels
+        names = (*table.named("follow_up"), *table.named("attribute"))
+        numbers = {name: labels[name] for name in names if table.frame[name].dtype.kind in "iuf"}
+        if not numbers or not self.view.exact:
+            return None
+        options = {None: "None"} | numbers
+        return controls.choice("Or compare a number", "?measure", self.options.measure, options)
+
     def _column_choice(self, label: str, setting: str, chosen: str | None) -> Component:
         names = {name: self.cohort.labels[name] for name in self.cohort.table.named("attribute")}
-        columns = {None: "Choose…"} | names
+        columns = names if chosen in names else {None: "Choose…"} | names
         return controls.choice(label, setting, chosen, columns, disabled=not self.view.exact)
 
     def settings(self) -> list[Component]:
         labels, locked = self.cohort.labels, not self.view.exact
         offered = (*self.cohort.table.named("condition", "attribute", "score"), *self.case_mix)
-        mix = {n: labels.get(n, n) for n in offered if n not in (self.provider, self.social)}
+        mix = {n: labels.get(n, n) for n in offered if n not in self._taken}
         outcomes = {name: labels[name] for name in self.cohort.table.named("outcome")}
         outcome = controls.choice(
             "Outcome", "selection.outcome", self.cohort.outcome, outcomes, disabled=locked
@@ -122,7 +159,8 @@ class Compared:
         return [
             controls.controls(
                 self.provider_choice(),
-                outcome if len(outcomes) > 1 else None,
+                outcome if len(outcomes) > 1 and not self.options.measure else None,
+                self._measure_choice(),
                 self._column_choice("Social risk", "?social", self.social),
                 controls.choice(
                     "What to do with it", "?social_use", self.options.social_use, _USES

@@ -1,11 +1,11 @@
-"""What the two scorecards share: choosing a provider."""
+"""What the two scorecards share: choosing a provider, and its reliability."""
 
 from collections.abc import Sequence
 
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
-from impactibility.components import controls
+from impactibility.components import blocks, controls, text
 from impactibility.workspace.view import View
 
 _MOST_LISTED = 500
@@ -24,3 +24,9 @@ def chooser(view: View, names: Sequence[str]) -> Component:
     listed = {each: each for each in names}
     unknown = {} if name in listed else {name: "Choose…"}
     return controls.choice("Scorecard for", "?provider", name, unknown | listed)
+
+
+def signal(reliability: float) -> Component:
+    return blocks.stat(
+        "Signal", text.number(reliability), "0 is all chance, 1 all real", term="reliability"
+    )

@@ -21,10 +21,6 @@ _COLUMNS = (
     GridColumn("stratum", "Group", width=150),
     GridColumn("verdict", "Verdict within the group", width=170),
     GridColumn("n", "Patients", "count"),
-    GridColumn("unadjusted", "Unadjusted rate", "percent"),
-    GridColumn("standardised", "Standardised rate", "percent"),
-    GridColumn("low", "95% from", "percent"),
-    GridColumn("high", "95% to", "percent"),
 )
 
 
@@ -34,7 +30,8 @@ def card(compared: Compared) -> Component | None:
 
 
 def rows(view: View, *, exact: bool) -> Rows:
-    return Rows(Compared(view).strata_table(exact=exact), _COLUMNS)
+    compared = Compared(view)
+    return Rows(compared.strata_table(exact=exact), [*_COLUMNS, *compared.figure.columns()])
 
 
 def _adjusted(compared: Compared) -> Component:
@@ -48,6 +45,7 @@ def _adjusted(compared: Compared) -> Component:
             ("before", "Without social risk"),
             ("standardised", "With social risk"),
             name="social",
+            percent=compared.report.yes_no,
         ),
         reading=f"It changes {changed}. It is fairer to providers in poorer areas, but it also "
         "expects worse results for poorer patients; showing each group apart does not.",
@@ -63,7 +61,7 @@ def _strata(compared: Compared) -> Component:
     headings = [
         Heading("name", "Group"),
         Heading("n", "Patients", text.count),
-        Heading("rate", "Had the outcome", text.percent),
+        Heading("rate", f"Overall {compared.figure.noun}", compared.figure.rough),
         Heading("icc", "Providers' share (ICC)", text.percent),
         Heading("finding", "Providers"),
     ]
@@ -74,7 +72,7 @@ def _strata(compared: Compared) -> Component:
         html.Div(
             grid.grid(
                 GRID,
-                _COLUMNS,
+                each.columns,
                 rows=min(len(each.table), 6),
                 search="Find a provider or group",
                 filters=False,

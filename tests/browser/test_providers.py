@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +14,7 @@ from impactibility.records.provider_demo import simulate_network
 from impactibility.workspace.accounts import Role
 
 from driving import choose, downloaded, follow, settle, type_in
-from support import shared
+from support import cohort_of, shared
 from uploading import confirm, send, upload
 
 
@@ -57,6 +58,31 @@ def test_outcomes_social_risk_and_a_scorecard_on_the_demo(server, page):
     settle(page)
     type_in(page, "Fewest patients to judge", 100_000)
     expect(page.locator("h1")).to_contain_text("No provider has enough patients")
+
+
+def test_a_number_is_compared_as_the_command_compares_it(server, page):
+    rng = np.random.default_rng(0)
+    ward, age = rng.integers(12, size=900), rng.integers(60, 90, 900)
+    frame = pd.DataFrame({"hospital": [f"H{n}" for n in ward], "age": age})
+    frame["stay"] = (age / 10 + ward / 4 + rng.normal(size=900)).round(1)
+    frame["Diabetes, type 2"] = rng.random(900) < 0.3
+    frame["patient_id"] = [f"P{n:03}" for n in range(900)]
+    table = cohort_of(frame.assign(outcome=rng.random(900) < 0.3)).table
+    table.frame.loc[:99, "outcome"] = None
+    dataset = server.workspace.datasets.add_table("Stays", table)
+    server.sign_in(page)
+    server.open(page, f"/providers?dataset={dataset.id}")
+    choose(page, "Or compare a number", "Stay")
+    page.get_by_text("Adjusted for 2 of").click()
+    page.get_by_role("checkbox", name="Age").uncheck()
+    expect(page.get_by_text("Adjusted for 1 of")).to_be_visible()
+    expect(page.locator("h1")).to_contain_text("a higher average than their case mix predicts")
+    wanted = providers(frame, provider="hospital", outcome="stay", adjust=["Diabetes, type 2"])
+    assert export(page, "providers").standardised.tolist() == pytest.approx(
+        wanted.standardised.tolist(), abs=1e-3
+    )
+    open_row(page, "providers", "H0")
+    assert stat(page, "Standardised average") == f"{wanted.standardised[0]:.2f}"
 
 
 def test_effectiveness_efficiency_and_a_scorecard_on_the_demo(server, page):

@@ -49,7 +49,7 @@ def test_adjustment_clears_a_frail_list_and_finds_a_poor_result_behind_a_fit_one
         result.table, result.fit.variation
     )
     report = Report.of(result)
-    assert report.odds_ratios.query("low < 2.5 < high").term.tolist() == ["Frailty"]
+    assert report.terms.query("low < 2.5 < high").term.tolist() == ["Frailty"]
     assert 0.7 < report.c_statistic.value < 0.8
 
 
