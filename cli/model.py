@@ -12,6 +12,7 @@ from impactibility.analytics.errors import InputError
 from impactibility.cli._common import (
     EventOption,
     FileArgument,
+    FollowUpOption,
     Format,
     FormatOption,
     IdOption,
@@ -61,6 +62,7 @@ def fit(
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
+    follow_up_from: FollowUpOption = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Print a regression's odds ratios, or each predictor's importance to boosted trees."""
@@ -71,7 +73,8 @@ def fit(
     from impactibility.analytics.rankings.carried import Recalibrated, original
     from impactibility.workspace.model_file import ModelFile
 
-    model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
+    read = reading(id_column, event, keep, follow_up_from)
+    model = _analysis(file, outcome, method, predictors, **read)
     if not isinstance(fitted := original(model.ranking), RiskModel):
         raise InputError(f"'{method}' has no weights to print. Choose from {_NAMES}, falls.")
     if isinstance(model.ranking, Recalibrated):
@@ -97,6 +100,7 @@ def assess(
     id_column: IdOption = "patient_id",
     event: EventOption = None,
     keep: KeepOption = None,
+    follow_up_from: FollowUpOption = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Print how a ranking does on patients it was not fitted on."""
@@ -108,7 +112,8 @@ def assess(
     from impactibility.workspace.assessed import Assessed
 
     plan = validated({"scheme": "time" if time else split, "column": time}, Split, "--split")
-    model = _analysis(file, outcome, method, predictors, **reading(id_column, event, keep))
+    read = reading(id_column, event, keep, follow_up_from)
+    model = _analysis(file, outcome, method, predictors, **read)
     if against:
         model = replace(
             model, scenario=model.scenario.changed(comparator=named(model.cohort, against))

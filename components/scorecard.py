@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+from dash import html
 
 from impactibility.components import blocks, text
 from impactibility.components.blocks import Heading
@@ -47,12 +48,14 @@ def scorecard(figures: Mapping[str, pd.DataFrame]) -> list[Any]:
             "" if pd.isna(row.low) else f" ({text.span(row.low, row.high, show)})"
         )
 
-    table = pd.DataFrame([(name, how) for name, _, how in MEASURES.values()], columns=["", "how"])
+    explained = (
+        html.Div([name, html.Small(how)], className="measure") for name, _, how in MEASURES.values()
+    )
+    table = pd.DataFrame({"": pd.Series(dict(enumerate(explained)))})
     for number, rows in enumerate(figures.values()):
         table[str(number)] = [cell(rows, measure) for measure in MEASURES]
     headings = [
         Heading("", "Measure (95% interval)"),
-        Heading("how", "How to read it"),
         *(Heading(str(number), name, str) for number, name in enumerate(figures)),
     ]
     footnotes = [blocks.note(f"{number}. {reason}") for number, reason in enumerate(reasons, 1)]

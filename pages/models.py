@@ -160,11 +160,12 @@ def _stability(view: View, model: Analysis, fitted: RiskModel) -> Component:
     kept = rows.column.isin([predictor.column for predictor in fitted.design.predictors])
     shown = rows[kept | (rows.selected >= 0.1)].head(_models.MOST_ROWS)
     colours = [theme.ACCENT if kept[row] else theme.FAINT for row in shown.index]
+    grey = " Grey ones are not in it." if theme.FAINT in colours else ""
     return blocks.card(
         title,
         share_bars(shown.predictor.tolist(), shown.selected, "Resamples that chose it", colours),
         reading=f"{(rows.selected[kept] >= _STABLE).sum()} of the model's {kept.sum()} were chosen "
-        f"in at least {_STABLE:.0%} of {rows.resamples[0]} resamples. Grey ones are not in it.",
+        f"in at least {_STABLE:.0%} of {rows.resamples[0]} resamples.{grey}",
     )
 
 

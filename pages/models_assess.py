@@ -8,10 +8,11 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.intervals import Estimate
 from impactibility.analytics.models import assessment
 from impactibility.components import blocks, controls, text
 from impactibility.components.blocks import Heading
-from impactibility.components.models import decision_chart, signed, with_spans
+from impactibility.components.models import decision_chart, signed, signed_estimate, with_spans
 from impactibility.components.scorecard import scorecard
 from impactibility.components.validation import calibration_chart
 from impactibility.pages import _models, _shared
@@ -118,29 +119,32 @@ def _reclassification(view: View, model: Assessed) -> Component:
     given = pd.to_numeric(view.options.get("threshold", ""), errors="coerce")
     threshold = float(given) if 0 < given < 1 else model.usual_threshold
     rows = model.reclassification(threshold)
-    rows = with_spans(rows, signed, span=("low", "high"), free_span=("free_low", "free_high"))
+    rows = with_spans(rows, signed, span=("low", "high"))
     headings = [
         Heading("patients", "Patients"),
         Heading("n", "Number", text.count),
         Heading("up", "Moved above", text.count),
         Heading("down", "Moved below", text.count),
-        Heading("net", "Net share moved the right way", signed),
+        Heading("net", "Net gain", signed),
         Heading("span", "95% interval", str),
-        Heading("free", "With no threshold", signed),
-        Heading("free_span", "95% interval", str),
     ]
     verdicts = {each.calibration().agreement.verdict for each in (model, model.rival)}
     total = rows.iloc[-1]
     verdict = "better" if total.low > 0 else "worse" if total.high < 0 else "about as well"
+    free = signed_estimate(Estimate(total.free, total.free_low, total.free_high))
     return blocks.card(
         "Who changes sides? (net reclassification)",
         controls.controls(
             controls.number("High risk starts at", "?threshold", threshold, percent=True)
         ),
         blocks.table(rows, headings, label="Net reclassification"),
+        blocks.note(
+            "Net gain is the share moved the right way, less the share moved the wrong way. "
+            f"Counting any move, with no threshold, the NRI is {free}."
+        ),
         blocks.note(_MISCALIBRATED) if verdicts != {"agrees"} else None,
-        reading=f"In place of “{model.rival.name}”, the model sorts patients around a risk "
-        f"of {text.percent(threshold)} {verdict} (NRI {signed(total.net)}).",
+        reading=f"Compared with “{model.rival.name}”, the model does {verdict} at sorting patients "
+        f"around a risk of {text.percent(threshold)} (NRI {signed(total.net)}).",
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
+from impactibility.analytics.cohort import Cohort
 from impactibility.analytics.errors import InputError
 from impactibility.analytics.intervals import Z95
 from impactibility.analytics.models.catalogue import short_name
@@ -15,7 +16,6 @@ from impactibility.analytics.rankings.prism import (
     VARIABLES,
     Prism,
     has_prism_variables,
-    published_model,
     unsupplied,
 )
 from impactibility.components import blocks, controls, text
@@ -58,6 +58,8 @@ def render(view: View) -> list[Any]:
     method = by_name.get(view.options.get("model", ""), Prism(use="published"))
     model = Assessed(view.analysis.using(method), _models.split_of(view, "50/25/25"))
     options = {name: _USES[each] for name, each in by_name.items()}
+    published = view.analysis.using(Prism(use="published")).ranking
+    assert isinstance(published, LogisticModel)
     pyramid = view.link("/models/pyramid", model=short_name(method))
     return [
         tabs,
@@ -68,9 +70,9 @@ def render(view: View) -> list[Any]:
             *_models.split_choices(view, model.split),
             _models.use_button(view, model.analysis),
         ),
-        _models.notes(*published_model(model.analysis.cohort).design.warnings),
+        _models.notes(*published.design.warnings),
         blocks.attempt(lambda: _models.top_cuts_card(model), "At the top of the list"),
-        _weights(model.analysis),
+        _weights(model.analysis, published),
         controls.controls(blocks.link_button("Risk pyramid and care-gap campaigns", pyramid)),
         blocks.folded("Method", _ABOUT, _READINGS),
     ]
@@ -89,9 +91,9 @@ def _answer(model: Assessed) -> Component:
     )
 
 
-def _weights(analysis: Analysis) -> Component:
+def _weights(analysis: Analysis, published: LogisticModel) -> Component:
     cohort, lacking = analysis.cohort, unsupplied(analysis.cohort)
-    rows = coefficient_table(published_model(cohort), cohort)[["term", "coefficient"]]
+    rows = coefficient_table(published, cohort)[["term", "coefficient"]]
     try:
         refit = analysis.using(Prism(use="refitted")).ranking
         assert isinstance(refit, LogisticModel)
@@ -108,19 +110,22 @@ def _weights(analysis: Analysis) -> Component:
         Heading("span", "95% interval", str),
     ]
     table = blocks.table(with_spans(rows, show, span=("low", "high")), headings, label="Weights")
-    missing = getattr(cohort.table, "missing", {})
-    why = [
-        blocks.note(f"{name}: {missing.get(VARIABLES[name][0].column, 'no usable values')}.")
-        for name in lacking
-    ]
     return blocks.card(
         "Variables and weights",
-        *why,
+        _lacking(cohort, lacking) if lacking else None,
         blocks.note(_DEPARTURES),
         blocks.folded("Published and refitted weights (log-odds)", table),
         reading=f"These data supply {len(VARIABLES) - len(lacking)} of PRISM's {len(VARIABLES)} "
-        f"variables.{' They cannot supply:' if lacking else ''}",
+        "variables.",
     )
+
+
+def _lacking(cohort: Cohort, names: list[str]) -> Component:
+    missing = getattr(cohort.table, "missing", {})
+    reasons = [missing.get(VARIABLES[name][0].column, "no usable values") for name in names]
+    rows = pd.Series(names).groupby(reasons, sort=False).agg("; ".join).reset_index(name="names")
+    headings = [Heading("names", "Left out"), Heading("index", "Because")]
+    return blocks.table(rows, headings, label="Variables that these data cannot supply")
 
 
 PAGE = Page("/models/prism", "PRISM", "Check", Role.ANALYST, render)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from impactibility.analytics.clauses import Clause
@@ -82,8 +83,7 @@ def _answer(analysis: Analysis, tiers: pd.DataFrame) -> Component:
         return blocks.answer(heading, f"{when}They are scored without any outcome.")
     return blocks.answer(
         f"The riskiest 5% of patients hold {text.percent(tiers.share[:2].sum())} of the events",
-        f"{when}Observed in the cohort that the model was fitted on. For what to expect in new "
-        "patients, see Assess.",
+        f"{when}Observed in this cohort. For what to expect in new patients, see Assess.",
     )
 
 
@@ -152,14 +152,15 @@ def _campaign_card(view: View, pyramid: Pyramid) -> Component:
         blocks.stat(step.label, text.count(step.remaining), f"Step {number}", name=f"step {number}")
         for number, step in enumerate(funnel, 1)
     ]
+    choices = controls.controls(
+        controls.choice("Start from", "?from", settings["from"], _FROM),
+        controls.choice("Who have", "?with", settings["with"], options),
+        controls.choice("And also", "?and", settings["and"], options),
+        controls.choice("But not", "?without", settings["without"], options),
+    )
     return blocks.card(
         "Care-gap campaign",
-        controls.controls(
-            controls.choice("Start from", "?from", settings["from"], _FROM),
-            controls.choice("Who have", "?with", settings["with"], options),
-            controls.choice("And also", "?and", settings["and"], options),
-            controls.choice("But not", "?without", settings["without"], options),
-        ),
+        html.Div(choices, className="campaign"),
         blocks.stats(*steps),
         grid("campaign", _rows(view).columns, rows=len(rows), search="Find a patient"),
         reading=f"{text.plural(len(rows), 'patient')} to review, riskiest first. A gap may be a "

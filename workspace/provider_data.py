@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from impactibility.analytics.errors import InputError, NotEstimable
+from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.cases import Level
 from impactibility.analytics.providers.change import Scoring
 from impactibility.analytics.providers.effectiveness import effectiveness
@@ -56,7 +58,9 @@ def add_provider_files(
     tables, notes = read_provider_files(paths, day_first=day_first)
     with datasets.creating(name, kind=KIND) as (dataset, folder):
         for kind, table in tables.items():
-            table.to_parquet(folder / f"{kind}.parquet", index=False)
+            announce(f"Storing the {kind}", seconds=len(table) * 2e-7)
+            # Each row group would repeat every patient id, to be merged again on reading.
+            table.to_parquet(folder / f"{kind}.parquet", index=False, row_group_size=len(table))
         write_value(folder / _ABOUT, About(notes=notes, instrument=instrument))
     return dataset
 
@@ -86,8 +90,9 @@ class ProviderData:
         return self.dataset.id == DEMO or self._path(f"{kind}.parquet").exists()
 
     def columns(self, kind: Kind) -> list[str]:
-        key = ("columns", kind, self.dataset.created)
-        return self.cache.result(self.dataset.id, key, lambda: list(self.table(kind)))
+        if self.dataset.id == DEMO:
+            return list(self.table(kind))
+        return pq.read_schema(self._path(f"{kind}.parquet")).names
 
     def require(self, kind: Kind) -> None:
         if not self.has(kind):
@@ -95,9 +100,13 @@ class ProviderData:
 
     def table(self, kind: Kind) -> pd.DataFrame:
         self.require(kind)
+        if self.dataset.id == DEMO:
+            return getattr(
+                self.cache.held(DEMO, ("network",), provider_demo.simulate_network), kind
+            )
         return self.cache.held(
-            self.dataset.id, ("provider data", self.dataset.created), self._load
-        )[kind]
+            self.dataset.id, (kind, self.dataset.created), lambda: self._read(kind)
+        )
 
     def effectiveness(self, scoring: Scoring, level: Level) -> Rating:
         def compute() -> Rating:
@@ -117,11 +126,10 @@ class ProviderData:
             self.dataset.id, (self.dataset.created, measurement, level), compute
         )
 
-    def _load(self) -> dict[str, pd.DataFrame]:
-        if self.dataset.id == DEMO:
-            return vars(provider_demo.simulate_network())
-        kinds = filter(self.has, get_args(Kind))
-        return {kind: pd.read_parquet(self._path(f"{kind}.parquet")) for kind in kinds}
+    def _read(self, kind: Kind) -> pd.DataFrame:
+        file = self._path(f"{kind}.parquet")
+        announce(f"Reading the {kind}", seconds=pq.read_metadata(file).num_rows * 1e-7)
+        return pd.read_parquet(file)
 
     def _path(self, name: str) -> Path:
         return self.datasets.folder(self.dataset.id) / name

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from impactibility.analytics.errors import NotEstimable
 from impactibility.analytics.groups import NOT_RECORDED
+from impactibility.analytics.progress import announce
 from impactibility.analytics.providers.cases import (
     FAILS,
     MEETS,
@@ -90,6 +91,7 @@ def efficiency(
     if (unnamed := episodes.frame[level].isna()).any():
         episodes = episodes.keep(f"With a {level} recorded", ~unnamed)
     require_level(episodes.frame, level)
+    announce("Comparing providers", seconds=len(visits) * 1e-7)
     frame, fits, notes = _model(episodes.frame, level, [*adjust, "other_clinicians", "truncated"])
     episodes = Episodes(frame, episodes.funnel)
     if notes and level == "group":
