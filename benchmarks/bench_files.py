@@ -6,6 +6,7 @@ coding, checks each cell, sorts by id and looks for repeats. The peer is the pan
 the least a careful analyst would when told the roles: read with its fastest engine, check that
 flags are 0 or 1, refuse repeated ids and sort. Both must give the same patients, conditions and
 events. Ten million patients are read in a fresh process, so that its peak memory can be measured.
+The Data page's time is the server's: receiving the file, reviewing every column and storing it.
 """
 
 import tempfile
@@ -20,6 +21,10 @@ import pyarrow.parquet as pq
 from harness import Result, against, duration, population, run_process, timed, within
 
 from impactibility.records.patients import load_patients
+from impactibility.workspace.accounts import Role, User
+from impactibility.workspace.patient_import import PatientImport
+from impactibility.workspace.uploads import Announced, Uploads
+from impactibility.workspace.workspace import Workspace
 
 LOAD = (
     "import sys; from impactibility.records.patients import load_patients;"
@@ -27,8 +32,8 @@ LOAD = (
 )
 
 
-def extract(patients: int) -> pa.Table:
-    frame = population(patients, 40).frame
+def extract(patients: int, conditions: int = 40) -> pa.Table:
+    frame = population(patients, conditions).frame
     flags = [name for name in frame if pd.api.types.is_bool_dtype(frame[name])]
     frame = frame.astype(dict.fromkeys(flags, "int8") | {"deprivation": "str", "practice": "str"})
 
@@ -53,17 +58,31 @@ def compare(what: str, path: Path, read: Callable[[], pd.DataFrame]) -> Result:
     return against(what, ours, "pandas", theirs, times=2)
 
 
+def on_the_data_page(path: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder, path.open("rb") as file:
+        workspace, size = Workspace(Path(folder)), path.stat().st_size
+        files = [Announced(name=path.name, size=size)]
+        upload = Uploads(workspace).start(User(1, "analyst", Role.ANALYST), files)
+        upload.receive(0, 0, file, size)
+        review = PatientImport(upload, workspace.datasets)
+        review.findings(review.overview.fresh)
+        review.store(review.overview.fresh, workspace.datasets, "Patients")
+
+
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         csv, parquet = Path(folder, "patients.csv"), Path(folder, "patients.parquet")
         plain = pyarrow.csv.WriteOptions(quoting_style="none")
         pyarrow.csv.write_csv(extract(1_000), csv, plain)
         yield within("1,000 × 47, CSV", timed(lambda: load_patients(csv))[0])
+        pq.write_table(extract(10_000, conditions=1_993), parquet)
+        yield within("10,000 × 2,000, Parquet", timed(lambda: load_patients(parquet))[0])
         million = extract(1_000_000)
         pyarrow.csv.write_csv(million, csv, plain)
         pq.write_table(million, parquet)
         yield compare("1M × 47, CSV", csv, lambda: pd.read_csv(csv, engine="pyarrow"))
         yield compare("1M × 47, Parquet", parquet, lambda: pd.read_parquet(parquet))
+        yield within("1M × 47, CSV, on the Data page", timed(lambda: on_the_data_page(csv))[0])
         with pq.ParquetWriter(parquet, million.schema) as writer:
             ids = million["patient_id"].to_pandas()
             for part in range(10):

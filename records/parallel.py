@@ -1,7 +1,7 @@
 """Using a second core. Arrow and NumPy let other threads run while they work."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 from typing import TypeVar
@@ -11,7 +11,9 @@ R = TypeVar("R")
 _AHEAD = 4
 
 
-def mapped(work: Callable[[T], R], items: Iterable[T], *, threads: int = 2) -> Iterator[R]:
+def mapped(
+    work: Callable[[T], R], items: Iterable[T], *, threads: int = 2
+) -> Generator[R, None, None]:
     """As `map`, but never far ahead, so that memory stays low and it can be stopped at once."""
     with ThreadPoolExecutor(threads) as pool:
         started: deque[Future[R]] = deque()

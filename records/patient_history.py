@@ -34,8 +34,9 @@ def admissions(folder: Path, study: Study, patient_ids: Sequence[str]) -> pd.Dat
                 ORDER BY s.patient_id, s.date DESC, d.date, d.code"""
         )
     found = classify(rows, {"preventable": study.lists["ahrq_preventable"]})
-    named = classify(rows, {c.title: study.lists[n] for c in study.conditions for n in c.diagnoses})
-    found["name"] = named.assign(**{"": True}).idxmax(axis=1) if len(rows) else ""
+    titles = {name: c.title for c in reversed(study.conditions) for name in c.diagnoses}
+    named = classify(rows, {n: study.lists[n] for c in study.conditions for n in c.diagnoses})
+    found["name"] = named.assign(**{"": True}).idxmax(axis=1).replace(titles) if len(rows) else ""
     by_stay = rows.join(found).groupby(["patient_id", "admitted"], sort=False, as_index=False)
     return by_stay.agg(
         discharged=("discharged", "first"),

@@ -1,8 +1,9 @@
 """Parquet files, which keep their types and can be read a column at a time."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 
 import pandas as pd
 import pyarrow as pa
@@ -19,22 +20,31 @@ class ParquetFile(TableFile):
         with _opened(path) as file:
             # Lists and maps have no place in a table of cells.
             stored = [f.name for f in file.schema_arrow if not pa.types.is_nested(f.type)]
-            self._metadata = file.metadata
+            self._rows = file.metadata.num_rows
         super().__init__(path, stored)
         self._stored = dict(zip(self.columns, stored, strict=True))
 
     @property
     def length(self) -> int:
-        return self._metadata.num_rows
+        return self._rows
 
     def each_column(self, names: Sequence[str]) -> Iterator[pd.Series]:
-        read = mapped(self._column, names)
-        return progress.track(read, f"Reading {self.name}", total=len(names))
+        # Threads cannot share a reader, and opening one takes longer the more columns there are.
+        idle: SimpleQueue[pq.ParquetFile] = SimpleQueue()
 
-    def _column(self, name: str) -> pd.Series:
-        with _opened(self.path, self._metadata) as file:
-            values = file.read([self._stored[name]], use_threads=False).column(0)
-        return as_series(values.dictionary_encode() if repeats_often(values) else values, name)
+        def column(name: str) -> pd.Series:
+            file = idle.get()
+            try:
+                values = file.read([self._stored[name]], use_threads=False).column(0)
+            finally:
+                idle.put(file)
+            return as_series(values.dictionary_encode() if repeats_often(values) else values, name)
+
+        with _opened(self.path) as one, _opened(self.path) as other:
+            idle.put(one)
+            idle.put(other)
+            with closing(mapped(column, names)) as read:
+                yield from progress.track(read, f"Reading {self.name}", total=len(names))
 
     def _batches(self, columns: list[str]) -> Iterator[pa.RecordBatch]:
         stored = [self._stored[name] for name in columns]
@@ -44,9 +54,9 @@ class ParquetFile(TableFile):
 
 
 @contextmanager
-def _opened(path: Path, metadata: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path, metadata=metadata) as file:
+        with pq.ParquetFile(path) as file:
             yield file
     except (pa.ArrowException, OSError):
         raise damaged(path, "Parquet") from None
