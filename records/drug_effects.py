@@ -150,7 +150,9 @@ def _table(raw: RawTable) -> pd.DataFrame:
             "(0.1) or a percentage with its sign (10%)."
         )
     rows = pd.DataFrame({role: cells.text(values) for role, values in given.items()})
-    return rows.assign(name=rows.name.fillna(rows.code), frequency=frequency).dropna(subset="code")
+    # A sheet often names a drug only on the first of its rows.
+    names = rows.name.fillna(rows.groupby("code").name.transform("first")).fillna(rows.code)
+    return rows.assign(name=names, frequency=frequency).dropna(subset="code")
 
 
 def _sider(folder: Path) -> pd.DataFrame:

@@ -82,12 +82,15 @@ class Elsewhere:
         fitted, tested = self.fitted, self.tested
         if (update := self.transfer().remedy) is None:
             raise NotEstimable(self.transfer().describe())
-        key = keep_model(datasets.folder(tested.dataset.id), weights_only(fitted.ranking))
+        same_records = tested.dataset == fitted.dataset
+        day = tested.table.index_date if isinstance(tested.table, StudyTable) else None
+        folder, model = datasets.folder(tested.dataset.id), weights_only(fitted.ranking)
+        key = keep_model(folder, model, not_before=day if same_records else None)
         source = f"{fitted.method.describe(fitted.cohort)} from {called(fitted)}"
         scenario = tested.scenario.changed(
             method=Kept(key=key, source=source[:300], update=update), comparator=None
         )
-        if tested.dataset == fitted.dataset:
+        if same_records:
             return scenario
         # The other dataset has its own columns to form subgroups from, and to share places by.
         selection = scenario.selection.changed(conditions=None, predictors=None)

@@ -3,6 +3,7 @@
 A model is too long for a URL, so a scenario names it by its fingerprint.
 """
 
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -19,15 +20,17 @@ MOST_MODELS = 200
 class _Stored(Value):
     version: Literal[1] = 1
     ranking: AnyRanking
+    not_before: date | None
 
 
-def keep_model(dataset_folder: Path, ranking: Ranking) -> str:
+def keep_model(dataset_folder: Path, ranking: Ranking, *, not_before: date | None) -> str:
     """Returns its key."""
-    file = _file(dataset_folder, key := ranking.fingerprint())
+    stored = _Stored(ranking=ranking, not_before=not_before)
+    file = _file(dataset_folder, key := stored.fingerprint())
     if not file.exists():
         if len(list(file.parent.glob("*.json"))) >= MOST_MODELS:
             raise InputError(f"This dataset keeps {MOST_MODELS} models, which is the limit.")
-        write_value(file, _Stored(ranking=ranking))
+        write_value(file, stored)
     return key
 
 
@@ -35,8 +38,10 @@ def opened(dataset_folder: Path, method: Method) -> Method:
     """The method with the model that it names, if it names one."""
     if not isinstance(method, Kept) or not (file := _file(dataset_folder, method.key)).exists():
         return method
-    ranking = _Stored.load(file.read_bytes(), "The scenario's model").ranking
-    return Carried(ranking=ranking, source=method.source, update=method.update)
+    kept = _Stored.load(file.read_bytes(), "The scenario's model")
+    return Carried(
+        ranking=kept.ranking, not_before=kept.not_before, source=method.source, update=method.update
+    )
 
 
 def _file(dataset_folder: Path, key: str) -> Path:

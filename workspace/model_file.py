@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from impactibility.analytics.cohort import Cohort, Selection, build_cohort
+from impactibility.analytics.errors import InputError
 from impactibility.analytics.rankings import AnyRanking
 from impactibility.analytics.rankings.base import Ranking
 from impactibility.analytics.values import Value
@@ -31,11 +32,19 @@ class ModelFile(Value):
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise InputError(f"There is no file '{path}'. Save a model with `model fit --save`.")
         with path.open("rb") as file:
             stored = file.read(_LARGEST_BYTES)
         return cls.load(stored, f"'{path.name}' is not a model saved by `model fit --save`, or")
 
     def write(self, path: Path) -> None:
+        """It may replace a model, but no other file: a slip could name the patients' own."""
+        try:
+            if path.exists():
+                self.read(path)
+        except InputError:
+            raise InputError(f"'{path}' exists and is not a model. Give another name.") from None
         write_value(path, self)
 
     def cohort(self, file: Path, *, outcome: str | None) -> Cohort:

@@ -1,5 +1,6 @@
 """A ranking made elsewhere, carried to these patients as it is or with its risks corrected."""
 
+from datetime import date
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field
@@ -64,11 +65,19 @@ class _FittedElsewhere(Method):
 
 
 class Carried(_FittedElsewhere):
+    """A model from the same records has seen the outcomes of cohorts dated before `not_before`."""
+
     kind: str = "carried"
     ranking: AnyRanking
+    not_before: date | None = None
 
     def fit(self, cohort: Cohort) -> Ranking:
         """Wrapped even when unchanged, so that nothing takes it for a fit to these patients."""
+        if self.not_before and getattr(cohort.table, "index_date", date.max) < self.not_before:
+            raise InputError(
+                "This model has seen these patients' outcomes, so it would look better than it is. "
+                f"Use an index date of {self.not_before} or later, or choose another ranking."
+            )
         if self.update == "none":
             return Recalibrated(ranking=self.ranking, intercept=0)
         return recalibrate(self.ranking, cohort, self.update)

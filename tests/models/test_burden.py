@@ -93,3 +93,8 @@ def test_a_table_drawn_from_sider_gives_the_reference_burdens():
     theirs = pd.read_csv(shared("codes/noncommercial/sider_fall_burden_by_atc.csv"))
     wanted = theirs[theirs.burden > 0].groupby("atc_code").burden.max().to_dict()
     assert {code: ours[code].burden for code in wanted} == pytest.approx(wanted, abs=1e-3)
+
+
+def test_a_name_given_on_one_of_a_codes_rows_stands_for_them_all(tmp_path):
+    text = "code,name,effect,frequency\nA,Onezepam,dizziness,0.1\nA,,vertigo,0.2\n"
+    assert read(tmp_path, text).drugs == {"A": Drug(name="Onezepam", burden=0.3)}

@@ -10,11 +10,13 @@ from impactibility.analytics.errors import InputError
 from impactibility.analytics.rankings.boosted import Boosted
 from impactibility.analytics.rankings.logistic import Logistic
 from impactibility.analytics.rankings.published import Published
+from impactibility.records.simulate import simulate
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.assessed import Assessed
 from impactibility.workspace.elsewhere import Elsewhere
 from impactibility.workspace.policies import Policy
 from impactibility.workspace.scenario import Scenario
+from impactibility.workspace.studies import records_folder
 from impactibility.workspace.workspace import Workspace
 
 from support import cohort_of
@@ -58,3 +60,17 @@ def test_a_model_carried_unchanged_is_not_taken_for_a_fit_to_these_patients(tmp_
     elsewhere = scenario.changed(dataset=pair.fitted.dataset.id)
     with pytest.raises(InputError, match="not kept with this dataset"):
         _ = Analysis.stored(store.datasets, store.cache, elsewhere).ranking
+
+
+def test_last_years_model_is_never_tested_on_the_outcomes_it_has_seen(tmp_path):
+    store = Workspace(tmp_path)
+    with store.datasets.creating("Records", kind="records") as (dataset, folder):
+        simulate(records_folder(folder), 6000)
+    scenario = Scenario(dataset=dataset.id, method=Boosted())
+    analysis = Analysis.stored(store.datasets, store.cache, scenario)
+    pair = Elsewhere.a_year_apart(analysis, store.datasets, later=False)
+    scenario = pair.carry(store.datasets)
+    assert Analysis.stored(store.datasets, store.cache, scenario).held_out.beats_chance
+    back = scenario.changed(study=pair.fitted.scenario.study)
+    with pytest.raises(InputError, match="has seen these patients' outcomes"):
+        _ = Analysis.stored(store.datasets, store.cache, back).held_out

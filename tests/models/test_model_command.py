@@ -86,3 +86,10 @@ def test_a_file_that_is_no_model_is_refused(tmp_path):
     done = run("model", "score", file, file, check=False)
     assert done.returncode == 1
     assert done.stderr.startswith("Error: 'a.csv' is not a model")
+
+
+def test_saving_a_model_never_replaces_another_kind_of_file(tmp_path):
+    before = (file := patients(tmp_path / "a.csv")).read_bytes()
+    done = run("model", "fit", file, "--outcome", "admitted", "--save", file, check=False)
+    assert "exists and is not a model" in done.stderr
+    assert file.read_bytes() == before
