@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import ValidationError
 
 from impactibility.analytics.cohort import Selection, build_cohort
@@ -128,4 +129,9 @@ def select(
 
 
 def _table(source: Source, **reading: Any) -> PatientTable:
-    return source if isinstance(source, PatientTable) else load_patients(source, **reading)
+    if isinstance(source, PatientTable):
+        return source
+    table = load_patients(source, **reading)
+    # Arrow would otherwise hold on to the file's columns' memory: 1 GB at ten million patients.
+    pa.default_memory_pool().release_unused()
+    return table
