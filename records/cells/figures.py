@@ -14,6 +14,7 @@ DecimalMark = Literal[".", ","]
 
 _EXPONENT = r"([eE][-+]?[0-9]{1,3})?"
 _PLAIN = rf"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_AMOUNT = "[$£€]? ?[0-9][0-9., ]*"
 _LEADING = "[-+]?[1-9][0-9]{0,2}"
 _WRITTEN: dict[DecimalMark, str] = {
     ".": rf"{_PLAIN}|{_LEADING}([, '][0-9]{{3}})+(\.[0-9]*)?",
@@ -90,9 +91,10 @@ def _parsed(plain: pd.Series) -> pd.Series:
 
 
 def _bare(words: pd.Series) -> pd.Series:
-    """Without currency and per cent signs, and in ASCII."""
+    """Without currency and per cent signs, and in ASCII. Accountants write -5 as (5) or 5-."""
     if not words.dropna().str.isascii().all():
         words = words.str.normalize("NFKC").str.replace("−", "-").str.replace("’", "'")
+    words = words.str.replace(rf"^\(({_AMOUNT})\)$|^({_AMOUNT})-$", r"-\1\2", regex=True)
     return words.str.replace(r"^(-?)[$£€] ?| ?[%€]$", r"\1", regex=True)
 
 
