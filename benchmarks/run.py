@@ -9,7 +9,8 @@ def main() -> None:
     found = sorted(path.stem for path in Path(__file__).parent.glob("bench_*.py"))
     for name in [f"bench_{topic}" for topic in sys.argv[1:]] or found:
         module = import_module(name)
-        print(f"\n## {name.removeprefix('bench_').capitalize()}\n\n{module.__doc__.strip()}\n")
+        title = name.removeprefix("bench_").replace("_", " ").capitalize()
+        print(f"\n## {title}\n\n{module.__doc__.strip()}\n")
         print("| What | Measured | Target | Met |\n|---|---|---|---|")
         for result in module.run():
             met = {True: "yes", False: "**no**", None: ""}[result.met]

@@ -35,7 +35,7 @@ def render(view: View) -> list[Any]:
         live(now, "observed"),
         f" of {text.count(analysis.cohort.event_count)} events (",
         live(now, "observed_share"),
-        "). An event is one such patient.",
+        "). Each such patient counts as one event.",
     ]
     return [
         blocks.answer(live(now, "headline"), observed),

@@ -5,6 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 from impactibility.app import create_app
 
+from driving import settle
+
 # Charts take a moment to follow the window.
 FITS = """async () => {
     const page = document.documentElement, deadline = performance.now() + 5000;
@@ -41,6 +43,8 @@ def test_every_page_is_accessible_and_fits(server, pages, page):
         if page.locator("h1").count() != 1:
             faults.append((each.path, "needs exactly one heading"))
         page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+        # A grid that was folded away lays itself out only now.
+        settle(page)
         inspect(each.path)
     assert len(pages) > 10
     assert not faults, "\n".join(map(str, faults))
