@@ -1,6 +1,7 @@
 """The commands as Python functions. `impactibility.rules` and the others are these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from impactibility.analytics.rankings.base import Method
 from impactibility.analytics.table import PatientTable
 from impactibility.analytics.validation import compare_scores
 from impactibility.records.importing import ImportedTable
-from impactibility.records.patients import load_patients
+from impactibility.records.patients import as_list, load_patients
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cache import Cache
 from impactibility.workspace.datasets import Dataset
@@ -50,6 +51,7 @@ def analyse(
     `capacity` is places (300), a share ("20%") or a target ("sensitivity:50%"). `settings` are
     other parts of a `Scenario`, such as `costs`. `reading` goes to `load_patients`.
     """
+    conditions, predictors = as_list(conditions), as_list(predictors)
     table = _table(source, outcome=outcome, conditions=conditions, **reading)
     if isinstance(table, ImportedTable) and table.doubt and predictors is None:
         if conditions is None:
@@ -94,13 +96,14 @@ def validate(
     source: Source, *, outcome: str, scores: Sequence[str], **reading: Any
 ) -> pd.DataFrame:
     """Each score's AUC with DeLong's interval, and `z, p` for the first score minus it."""
+    scores = as_list(scores) or []
     if not scores:
         raise InputError("Name at least one score column.")
     table = _table(source, outcome=outcome, scores=scores, **reading)
     cohort = build_cohort(table, Selection(outcome=outcome))
     blanks = [(name, int(cohort.column(name).isna().sum())) for name in scores]
     notes = [f"Ranked last for having no '{name}': {n:,}." for name, n in blanks if n]
-    return noted(compare_scores(cohort, list(scores)), *cohort.notes, *notes)
+    return noted(compare_scores(cohort, scores), *cohort.notes, *notes)
 
 
 def select(
@@ -119,13 +122,23 @@ def select(
     analysis = analyse(source, outcome=outcome, capacity=capacity, **options)
     patients = analysis.cohort
     if apply is not None:
-        table = _table(apply, like=getattr(analysis.table, "mapping", None))
-        patients = build_cohort(table, Selection(conditions=(), predictors=()), scoring=True)
+        with _about_other_table():
+            table = _table(apply, like=getattr(analysis.table, "mapping", None))
+            patients = build_cohort(table, Selection(conditions=(), predictors=()), scoring=True)
     fitted, places = analysis.for_patients(patients.size)
-    rows = queue(patients, fitted.ranking, analysis.scenario.tie_break)[:places]
+    with nullcontext() if apply is None else _about_other_table():
+        rows = queue(patients, fitted.ranking, analysis.scenario.tie_break)[:places]
     enrolled = enrolment_list(patients, fitted.ranking, rows, subgroups=fitted.subgroups_if_any)
     notes = [*patients.table.notes, *fitted.ranking.cautions(patients)]
     return noted(enrolled, *analysis.cohort.notes, *notes)
+
+
+@contextmanager
+def _about_other_table() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In the table to enrol from (--apply): {error}") from None
 
 
 def _table(source: Source, **reading: Any) -> PatientTable:

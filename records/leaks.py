@@ -1,6 +1,7 @@
 """Keeping what happened after the index date from being used to predict it."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from impactibility.records.raw import RawTable
 # With fewer events than this, a column can follow the outcome by chance.
 _EVENTS = 30
 _SAMPLE = 100_000
+# How many holders would be spared by chance, before it is telling that none was.
+_SPARED = 50
+# Every predictor is checked against each, so a file with hundreds would take minutes.
+_OUTCOMES = 20
 
 
 def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = ()) -> Mapping:
@@ -21,20 +26,22 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
     targets = [r for r in mapping.outcomes if r.coding]
     # What gives away one outcome is too late for the others as well.
     others = [r for r in mapping.columns if r.role == "follow_up" and _is_outcome_too(r)]
-    known = (r.changed(strict=False).read(raw.column(r.name)) for r in (*targets, *others))
-    sides = ((is_yes(flags), is_yes(~flags)) for flags in known)
-    outcomes = [pair for pair in sides if min(map(np.count_nonzero, pair)) >= _EVENTS]
-    year = max((roles.year_in(r.name) for r in targets), default=0)
+    predicted = _commonest(raw, targets)
+    outcomes = predicted + _commonest(raw, others)
+    dated = any(roles.year_in(r.name) for r in targets)
 
     def leaks(reading: Reading) -> bool:
-        if year and roles.year_in(reading.name) >= year:
-            return True
-        if any(roles.is_same_measure(reading.name, target.name) for target in targets):
+        if any(roles.is_as_late(reading.name, target.name) for target in targets):
             return True
         written = raw.column(reading.name)
         if reading.role == "condition":
             flags = cells.yes_no(written, reading.coding, strict=False)
             held = is_yes(flags)
+            # `admitted_2012` is known to be history only beside an outcome of a later year.
+            if not dated and roles.year_in(reading.name) and roles.is_event(reading.name):
+                return True
+            if any(_is_part(held, *outcome) for outcome in predicted):
+                return True
             # A column that is only ever ticked is recorded for some patients by its nature.
             answers = flags.notna().to_numpy() if flags.hasnans and not flags.all() else None
             return any(
@@ -59,6 +66,19 @@ def without_leaks(raw: RawTable, mapping: Mapping, *, trusted: Sequence[str] = (
     return mapping.with_each(checked) if targets else mapping
 
 
+def _commonest(raw: RawTable, outcomes: list[Reading]) -> list[tuple[Mask, Mask]]:
+    """Who had each outcome and who did not, where there are enough of both."""
+    by_name = sorted(outcomes, key=lambda reading: reading.name)
+    known = (r.changed(strict=False).read(raw.column(r.name)) for r in by_name)
+    sides = ((is_yes(flags), is_yes(~flags)) for flags in known)
+    enough = (pair for pair in sides if _fewer(pair) >= _EVENTS)
+    return nlargest(_OUTCOMES, enough, key=_fewer)
+
+
+def _fewer(sides: tuple[Mask, Mask]) -> int:
+    return int(min(map(np.count_nonzero, sides)))
+
+
 def _is_outcome_too(reading: Reading) -> bool:
     named = roles.is_event(reading.name) or roles.is_death(reading.name)
     # `died_2012` may well be history.
@@ -72,8 +92,19 @@ def _is_outcome_too(reading: Reading) -> bool:
 
 def _is_copy(held: Mask, event: Mask, no_event: Mask) -> bool:
     """Such as an early death for a later one: it marks most of one side and hardly the other."""
-    rarely, often = sorted(_shares(held, event, no_event))
-    return often > 0.75 and rarely < 0.02
+    shares = _shares(held, event, no_event)
+    if min(shares) >= 0.02 or max(shares) <= 0.75:
+        return False
+    # Hospice care marks most who soon die, yet most who have it do not: it is a true predictor.
+    marked, other = (event, no_event) if shares[0] > shares[1] else (no_event, event)
+    return max(shares) > 0.98 or bool((held & marked).sum() > (held & other).sum())
+
+
+def _is_part(held: Mask, event: Mask, no_event: Mask) -> bool:
+    """Such as intensive care for an admission: of many who hold it, not one is spared."""
+    if (held & no_event).any():
+        return False
+    return bool(np.count_nonzero(held & event) * no_event.mean() >= _SPARED)
 
 
 def _counts_event(above_zero: Mask, event: Mask, no_event: Mask) -> bool:

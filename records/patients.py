@@ -48,6 +48,7 @@ def load_patients(
     to read this file the same way.
     """
     raw = _raw(path)
+    conditions, scores, event = as_list(conditions), as_list(scores), as_list(event)
     mapping = propose(raw, like)
     mapping = mapping.changed(keep=keep or mapping.keep)
     if day_first is not None:
@@ -74,6 +75,13 @@ def load_patients(
     if mapping.id and not match_name(mapping.id.name, [id]):
         notes.append(f"Column '{mapping.id.name}' is taken as the patient id.")
     return apply_mapping(raw, mapping, notes, doubt=doubt)
+
+
+def as_list(given: Sequence[str] | None) -> list[str] | None:
+    """`"age"` is `["age"]`, and not three letters."""
+    if given is None:
+        return None
+    return [str(each) for each in (given if pd.api.types.is_list_like(given) else [given])]
 
 
 def _raw(source: Path | str | pd.DataFrame | RawTable) -> RawTable:

@@ -21,10 +21,11 @@ def doubt_about_periods(mapping: Mapping) -> str:
     One block of outcomes is no sign, wherever it stands. Nor are scattered ones whose names say
     what they are, unless they crowd the end of the file as they do in the order of time.
     """
-    columns = [r for r in mapping.columns if _is_later(r) or _may_be_later(r)]
+    dated = any(_is_dated(reading.name) for reading in mapping.outcomes)
+    columns = [r for r in mapping.columns if _is_later(r) or _may_be_later(r, dated)]
     later = [r for r in columns if _is_later(r)]
     blocks = sum(is_later for is_later, _ in groupby(columns, _is_later))
-    unhinted = [r for r in later if r.role != "outcome" and not roles.hints_at_follow_up(r.name)]
+    unhinted = [r for r in later if not _is_named_as_later(r, mapping)]
     if not ((blocks > 1 and len(unhinted) >= _UNHINTED) or _in_order_of_time(columns, blocks)):
         return ""
     among = [r.name for r in columns[columns.index(later[0]) :] if not _is_later(r)]
@@ -49,8 +50,20 @@ def _is_later(reading: Reading) -> bool:
     return reading.role in ("outcome", "follow_up") or (death and not reading.predicts)
 
 
-def _may_be_later(reading: Reading) -> bool:
-    return reading.predicts and reading.role != "score" and not roles.is_history(reading.name)
+def _is_named_as_later(reading: Reading, mapping: Mapping) -> bool:
+    hints = reading.role == "outcome" or roles.hints_at_follow_up(reading.name)
+    return hints or any(roles.is_as_late(reading.name, each.name) for each in mapping.outcomes)
+
+
+def _may_be_later(reading: Reading, dated: bool) -> bool:
+    """Where the outcome is `dated`, a predictor that names its own period is an earlier one's."""
+    name = reading.name
+    known = roles.is_history(name) or roles.is_fixed(name) or (dated and _is_dated(name))
+    return reading.predicts and reading.role != "score" and not known
+
+
+def _is_dated(name: str) -> bool:
+    return bool(roles.year_in(name)) or roles.wave_in(name) >= 0
 
 
 def _in_order_of_time(columns: list[Reading], blocks: int) -> bool:

@@ -39,6 +39,8 @@ def _fresh(raw: RawTable) -> Mapping:
     mapping = Mapping(columns=tuple(readings))
     if not any(reading.role == "outcome" for reading in readings):
         mapping = mapping.with_each(_as_outcome)
+    last_year = max((roles.year_in(reading.name) for reading in mapping.outcomes), default=0)
+    mapping = mapping.with_each(lambda reading: _as_history(reading, last_year))
     patient_id = _patient_id(raw, mapping)
     return mapping.with_reading(patient_id.with_role("id")) if patient_id else mapping
 
@@ -51,6 +53,8 @@ def _agreed(shown: set[T | None]) -> T | None:
 def _is_flag(name: str, coding: Coding | None) -> bool:
     if coding is None or roles.is_sex(name) or name_key(name) in ("id", "patientid"):
         return False
+    if coding.yes == ("s",) and roles.is_code(name):
+        return False  # South and north.
     if coding.agrees_with(ONE_TWO):
         return not (roles.is_code(name) or roles.is_count(name) or roles.is_band(name))
     return not (coding.agrees_with(ZERO_ONE) and roles.is_count(name))
@@ -129,14 +133,31 @@ def _as_outcome(reading: Reading) -> Reading:
     return reading.with_role("outcome") if later else reading
 
 
+def _as_history(reading: Reading, last_year: int) -> Reading:
+    """Beside `admitted_2013`, `admitted_2012` is what predicts."""
+    if reading.role != "outcome" or not 0 < roles.year_in(reading.name) < last_year:
+        return reading
+    is_condition = reading.coding and not roles.is_death(reading.name)
+    kind = reading.kind if reading.coding else "text"
+    return reading.changed(role="condition" if is_condition else "attribute", kind=kind)
+
+
 def _patient_id(raw: RawTable, mapping: Mapping) -> Reading | None:
     # A flag called PID or member is no id, though an id in a tiny file may look like a flag.
     names = [r.name for r in mapping.columns if r.kind != "yes_no" or raw.rows <= 2]
     if named := roles.patient_id_among(names):
         return mapping.reading(named)
     first = mapping.columns[0]
-    unique = first.kind == "text" and raw.column(first.name).nunique() == raw.rows
-    return first if unique and first.role != "outcome" else None
+    may_be_id = first.role != "outcome" if first.kind == "text" else _is_serial(first, raw)
+    return first if may_be_id and raw.column(first.name).nunique() == raw.rows else None
+
+
+def _is_serial(reading: Reading, raw: RawTable) -> bool:
+    """Long whole numbers that measure nothing, such as SEQN or Versichertennummer."""
+    if (reading.role, reading.kind) != ("attribute", "number") or roles.is_quantity(reading.name):
+        return False
+    sample = cells.text(raw.sample(reading.name))
+    return raw.rows >= _ROWS_TO_JUDGE and bool(sample.str.fullmatch("[0-9]{5,}").all())
 
 
 def _like(previous: Mapping, fresh: Mapping, raw: RawTable) -> Mapping:

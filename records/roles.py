@@ -14,9 +14,16 @@ _PATIENT_ID = (
 )
 _HISTORY = "prior|prev|previous|past|last|history|hist|hx|baseline|before|recent|ever|index|pre"
 _LATER = (
-    r"follow ?up|fu|next|future|subsequent|outcome|survival|(days|time) to|"
+    r"follow ?up|fu|next|future|subsequent|outcome|survival|(days|time) to|folgejahr|"
     r"(post|after)( (period|index|year|discharge)|$)"
 )
+# What is foreseen is known in time: `future_care_plan`, `high_readmission_risk`.
+_FORESEEN = "(plan|planning|booked|risk)$|^at risk"
+_DEATH = (
+    "died|[a-z]?dead[a-z]?|[a-z]*deaths?|dth(fl)?|deceased|mortality|expired?|[a-z]?alive[a-z]?|"
+    "survived|decesso|decedut[oa]|verstorben"
+)
+_RELATIVE = "spouse|partner|parent|mother|father|sibling|family|fh|fhx"
 _EVENT = r"(re)?admi(t|tted|ssions?)|readm[a-z]*|(re)?hospitali[sz](ed|ations?)|outcomes?|acsc?"
 _USE = rf"{_EVENT}|costs?|spend|days|nights|stays?|los|visits|attendances|events"
 _QUANTITY = (
@@ -55,23 +62,44 @@ def is_history(name: str) -> bool:
 
 def is_later(name: str) -> bool:
     """Recorded after the index date, such as `cost_next_year` or `days_to_admission`."""
-    return _has(name, _LATER) and not _has(name, "prior|previous|past|baseline|kin|gp$|hospital$")
+    known = f"prior|previous|past|baseline|kin|gp$|hospital$|{_FORESEEN}"
+    return _has(name, _LATER) and not _has(name, known)
 
 
 def year_in(name: str) -> int:
     return max(map(int, re.findall(r"\b20\d\d\b", words(name))), default=0)
 
 
-def is_same_measure(name: str, outcome: str) -> bool:
+def wave_in(name: str) -> int:
+    """The number of the period, as in `cost_y2` or `phq_t1`, or -1."""
+    return (
+        int(found[1]) if (found := re.search(r" (?:y|yr|year|t|wave) (\d)$", words(name))) else -1
+    )
+
+
+def is_as_late(name: str, outcome: str) -> bool:
+    """Named for the outcome's period or a later one, as `ed_visit_30d` is for `readmit_30d`."""
+    if 0 < year_in(outcome) <= year_in(name) or 0 < wave_in(outcome) <= wave_in(name):
+        return True
+    # Months and years are not compared: `visits_12m` is as often history.
+    own, theirs = (
+        set(re.findall(r"^post |\d+ d(?=(?:ays?)?$)", words(n))) for n in (name, outcome)
+    )
+    return (bool(own & theirs) and not is_history(name)) or _is_same_measure(name, outcome)
+
+
+def _is_same_measure(name: str, outcome: str) -> bool:
     """`fall_90_days` is `fall_180_days` over another time. `fall_2012` is history in 2013."""
     stems = {re.sub(r"\d+", "", name_key(each)) for each in (name, outcome)}
     timed = _has(name, "d|days?|w|weeks?|m|months?|y|years?")
-    return len(stems) == 1 and timed and not year_in(name)
+    return len(stems) == 1 and timed and not year_in(name) and wave_in(name) != 0
 
 
 def is_event(name: str) -> bool:
     """Such as `any_admission`, but not `prior_admission` or `sepsis_on_admission`."""
-    circumstance = _has(name, "(on|at) admission|admitted (from|via)|type|source|method|id")
+    circumstance = _has(
+        name, f"(on|at) admission|admitted (from|via)|type|source|method|id|{_FORESEEN}"
+    )
     named = _has(name, _EVENT) or words(name) in ("event", "target", "label")
     return named and not circumstance and (is_later(name) or not is_history(name))
 
@@ -82,9 +110,8 @@ def is_only_event(name: str) -> bool:
 
 
 def is_death(name: str) -> bool:
-    return _has(
-        name, "died|[a-z]?dead[a-z]?|deaths?|deceased|mortality|expired?|[a-z]?alive[a-z]?|survived"
-    )
+    """The patient's own, and so not `death_of_spouse`."""
+    return _has(name, _DEATH) and not _has(name, _RELATIVE)
 
 
 def is_use(name: str) -> bool:
@@ -115,7 +142,14 @@ def is_sex(name: str) -> bool:
 
 
 def is_count(name: str) -> bool:
-    return _has(name, r"^(n|num|number) \w+|counts?$|^age$|admissions|visits|costs?")
+    """Such as `prior_admissions`, but not the flag `high_cost` or the diagnosis `N18`."""
+    counts = _has(name, r"^(n|num|number) (?!\d)\w+|counts?$|^age$|admissions|visits|costs?")
+    return counts and not _has(name, "^(any|has|high|low|frequent|multiple)|flag")
+
+
+def is_fixed(name: str) -> bool:
+    """Follow-up does not change it."""
+    return _has(name, "age|male|female|imd|deprivation")
 
 
 def is_band(name: str) -> bool:

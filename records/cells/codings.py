@@ -47,7 +47,9 @@ WORDS = Coding(
     no=("0", "n", "no", "f", "false", "falso", "nein", "nee", "falsch", "non", "faux"),
 )
 TICKED = Coding(yes=("x", "✓", "✔"), no=())
-STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG, TICKED)
+# Sì and ja. They stay out of WORDS, since beside Y and N either letter means something else.
+_INITIALS = tuple(Coding(yes=(letter,), no=("n",)) for letter in "sj")
+STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG, TICKED, *_INITIALS)
 # Beside both yes and no, one more code such as 9, or C for "cannot assess", means unknown.
 _THIRD_ANSWERS = ((ZERO_ONE, "-1|-?9+"), (ONE_TWO, "-1|-?9+"), (WORDS, "[a-z]"))
 

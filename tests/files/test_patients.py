@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import impactibility
 from impactibility.analytics.clauses import Clause
 from impactibility.analytics.cohort import Selection, build_cohort
 from impactibility.analytics.errors import InputError
@@ -75,6 +76,14 @@ def test_the_stroke_trial_has_no_id_and_unknown_outcomes():
         ("diabetes_condition", ["NP", "ICD", "TRT"], "condition", "bool"),
         ("SP_CHF", [1, 2, 2], "condition", "bool"),
         ("prior_admission", [1, 0, 0], "condition", "bool"),
+        ("death_of_spouse", [1, 0, 0], "condition", "bool"),
+        ("future_care_plan", [1, 0, 0], "condition", "bool"),
+        ("high_readmission_risk", [1, 0, 0], "condition", "bool"),
+        ("high_cost", [1, 0, 0], "condition", "bool"),
+        ("N18", [1, 0, 0], "condition", "bool"),
+        ("scompenso", ["S", "N", "N"], "condition", "bool"),
+        ("KHK", ["J", "N", "N"], "condition", "bool"),
+        ("region", ["S", "N", "N"], "attribute", "category"),
         ("sepsis_on_admission", [1, 0, 0], "condition", "bool"),
         ("any_admission", [1, 0, 1], "follow_up", "boolean"),
         ("cost_next_year", [10, 0, 55], "follow_up", "int64"),
@@ -144,6 +153,11 @@ def test_the_same_outcome_over_another_time_is_no_condition(load):
     columns = dict.fromkeys(["id", "fall_90_days", "fall_180_days", "x1", "x2"], (0, 1))
     assert load(columns, outcome="fall_180_days").named("follow_up") == ("fall_90_days",)
     assert load(columns, outcome="x2").named("follow_up") == ()
+
+
+def test_a_first_column_of_long_serial_numbers_is_the_id(load):
+    assert load({"SEQN": range(93703, 93763), "ckd": [0, 1] * 30}).id == "SEQN"
+    assert load({"rank": range(60), "ckd": [0, 1] * 30}).id == "patient_id"
 
 
 def test_the_id_is_the_column_most_like_one(load):
@@ -255,3 +269,12 @@ def test_a_data_frame_is_read_like_a_file_and_left_as_it_was():
 def test_an_early_death_does_not_predict_a_later_one_whatever_it_is_called():
     table = load_patients(shared("data/ist/IST.csv.gz"), outcome="DDEAD")
     assert "ID14" in table.named("follow_up")
+
+
+def test_python_takes_one_name_for_a_list_and_says_which_table_is_at_fault():
+    frame = pd.DataFrame({"ckd": [0, 1, 1, 0], "age": [1, 4, 3, 2], "y": [0, 1, 1, 0]})
+    rules = impactibility.rules(frame, outcome="y", conditions="ckd", event=1)
+    assert list(rules["events"]) == [2]
+    assert list(impactibility.validate(frame, outcome="y", scores="age")["auc"]) == [1]
+    with pytest.raises(InputError, match=r"--apply.*no column called 'ckd'"):
+        impactibility.select(frame, outcome="y", capacity=1, apply=frame[["age"]])

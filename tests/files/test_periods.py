@@ -71,3 +71,16 @@ def test_commands_take_the_answer_and_need_none_to_check_a_score():
     rows = run("rules", *trial, "--follow-up-from", "RXASP").stdout.splitlines()[1:]
     assert {row[0] for row in rows} == {"R"}
     assert "AGE,0.69" in run("validate", *trial, "--scores", "AGE").stdout
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        ["age_over_80", "died", "deprivation_top_fifth", "readmitted"],
+        ["ed_2022", "ed_2023", "fall_2022", "fall_2023"],
+    ],
+)
+def test_what_cannot_be_later_raises_no_doubt(tail):
+    frame = table([*(f"drug_{n}" for n in range(40)), "admitted_2023", *tail])
+    conditions = impactibility.analyse(frame, outcome="admitted_2023").cohort.conditions
+    assert list(conditions[40:]) == tail[::2]
