@@ -122,9 +122,8 @@ def centred_blocks(columns: Columns, centre: Floats, size: int) -> Iterator[tupl
     for start in range(0, size, _BLOCK):
         rows, block = slice(start, start + _BLOCK), buffer[:, : size - start]
         block[0] = 1
-        for row, values in zip(block[1:], columns, strict=True):
-            row[:] = values[rows]
-        block[1:] -= centre[:, None]
+        for row, values, mean in zip(block[1:], columns, centre, strict=True):
+            np.subtract(values[rows], mean, out=row)
         yield rows, block
 
 

@@ -13,8 +13,10 @@ from impactibility.analytics.progress import announce
 from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
-_PILOT_ROWS = 25_000
+_PILOT_ROWS, _WIDE = 25_000, 20
 _MOST_STEPS, _MOST_HALVINGS = 200, 30
+# A rise this small for each patient moves their log-odds by a few parts in a million.
+_FLAT = 1e-12
 
 
 class Separated(NotEstimable):
@@ -62,15 +64,16 @@ class Likelihood:
         """Without the offset."""
         return np.concatenate([at @ block for _, block in self.blocks()])
 
-    def plain(self, at: Floats) -> Point:
+    def plain(self, at: Floats, *, curved: bool = True) -> Point:
         height, slope, curvature = 0.0, np.zeros(len(at)), np.zeros((len(at), len(at)))
         for rows, block in self.blocks():
             logits = at @ block if self.offset is None else at @ block + self.offset[rows]
             odds = np.exp(-np.abs(logits))
             height += logits @ self.events[rows] - (np.maximum(logits, 0) + np.log1p(odds)).sum()
             slope += block @ (self.events[rows] - np.where(logits > 0, 1, odds) / (1 + odds))
-            block *= np.sqrt(odds) / (1 + odds)
-            curvature += block @ block.T
+            if curved:
+                block *= np.sqrt(odds) / (1 + odds)
+                curvature += block @ block.T
         return Point(at, height, slope, curvature)
 
     def firth(self, at: Floats) -> Point:
@@ -101,7 +104,25 @@ class Likelihood:
         ridge = np.diag(np.diag(first.curvature) / 1000)
         for _ in range(5):
             point = pilot.plain(point.at + invert(point.curvature + ridge) @ point.slope)
-        return point.at if point.height > first.height else level
+        if point.height <= first.height:
+            return level
+        if len(self.columns) < _WIDE:
+            return point.at
+        return self._polished(point.at, invert(point.curvature + ridge) / every)
+
+    def _polished(self, at: Floats, inverse: Floats) -> Floats:
+        """Curvature is most of the cost of a pass over many terms. So these steps use the sample's
+        `inverse` of it, and then the one that is measured after the first."""
+        point = self.plain(at, curved=False)
+        for number in range(6):
+            step = inverse @ point.slope
+            if step @ point.slope < _FLAT * len(self.events):
+                return point.at + step
+            higher = self.plain(point.at + step, curved=number == 0)
+            if not higher.height >= point.height:
+                break
+            point, inverse = higher, inverse if number else invert(higher.curvature)
+        return point.at
 
 
 def invert(curvature: Floats) -> Floats:
@@ -150,8 +171,7 @@ def _announce(likelihood: Likelihood, *, firth: bool) -> None:
 def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
     """Where the objective stops rising, and the step that Newton's method would take next."""
     objective = likelihood.firth if firth else likelihood.plain
-    # The next step would then move a typical patient's log-odds by a few parts in a million.
-    flat = 1e-9 if firth else 1e-12 * len(likelihood.events)
+    flat = 1e-9 if firth else _FLAT * len(likelihood.events)
     _announce(likelihood, firth=firth)
     point = objective(likelihood.start())
     for _ in range(_MOST_STEPS):

@@ -61,6 +61,16 @@ def test_fit_matches_statsmodels_with_and_without_the_pilot_sample(size):
     assert not ours.separated.any()
 
 
+def test_a_wide_fit_reaches_the_top_though_the_pilot_sample_misses_a_rare_term():
+    rng = np.random.default_rng(0)
+    columns = [*(rng.random((24, 90_000)) < 0.3), np.arange(90_000) % 3000 == 1]
+    events = rng.random(90_000) < expit(columns[0] + 3 * columns[-1] - 3)
+    fit = fit_logistic(columns, events)
+    design = np.array([np.ones(90_000), *columns])
+    assert np.abs(design @ (events - expit(fit.coefficients @ design))).max() < 1e-4
+    assert not fit.separated.any()
+
+
 @given(st.integers(1, 40), st.integers(5, 60), st.integers(5, 60))
 def test_an_empty_cell_gets_firths_half_patient(exposed, events, others):
     held = np.arange(exposed + events + others) < exposed
