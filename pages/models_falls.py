@@ -45,15 +45,15 @@ def render(view: View) -> list[Any]:
     model = Assessed(view.analysis.using(Falls()), _models.split_of(view, "70/30"))
     cohort = model.analysis.cohort
     outcomes = {name: cohort.labels[name] for name in OUTCOMES if name in cohort.labels}
-    choices = controls.controls(
-        controls.choice("Outcome", "selection.outcome", cohort.outcome, outcomes),
-        *_models.split_choices(view, model.split),
-        _models.use_button(view, model.analysis),
-    )
     try:
         answer, *findings = _findings(model)
     except InputError as error:
         answer, findings = blocks.answer("The falls model cannot be fitted", str(error)), []
+    choices = controls.controls(
+        controls.choice("Outcome", "selection.outcome", cohort.outcome, outcomes),
+        *_models.split_choices(view, model.split),
+        _models.use_button(view, model.analysis) if findings else None,
+    )
     method = blocks.folded(
         "Method",
         f"{_ABOUT} Medicines collected in the first 15 days count as discharge medicines, so "

@@ -67,7 +67,8 @@ def page(view: View, tab: str, settings: list[Any], results: Callable[[], list[A
         answer, *body = results()
     except InputError as error:
         lead = "cannot be estimated" if isinstance(error, NotEstimable) else "needs another choice"
-        answer, body = blocks.answer(f"This {lead}"), [blocks.notice(str(error), "warning")]
+        reason = blocks.answer(f"This {lead}"), blocks.notice(str(error), "warning")
+        return [tabs(view, tab), *reason, blocks.card(None, *settings)]
     return [tabs(view, tab), answer, blocks.card(None, *settings), *body]
 
 
