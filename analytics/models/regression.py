@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, ndtr
@@ -14,7 +15,7 @@ from impactibility.analytics.threads import one_thread
 from impactibility.analytics.values import Floats, Mask
 
 _PILOT_ROWS, _WIDE = 25_000, 20
-_MOST_STEPS, _MOST_HALVINGS = 200, 30
+_MOST_STEPS, _MOST_HALVINGS, _LONGEST_MOVE = 200, 30, 4
 # A rise this small for each patient moves their log-odds by a few parts in a million.
 _FLAT = 1e-12
 
@@ -56,6 +57,10 @@ class Likelihood:
     events: Mask
     centre: Floats
     offset: Floats | None = None
+
+    @cached_property
+    def ranges(self) -> Floats:
+        return np.array([float(values.max()) - float(values.min()) for values in self.columns])
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         return centred_blocks(self.columns, self.centre, len(self.events))
@@ -101,9 +106,11 @@ class Likelihood:
         sample = [values[::every].copy() for values in self.columns]
         pilot = Likelihood(sample, self.events[::every], self.centre)
         point = first = pilot.plain(level)
-        ridge = np.diag(np.diag(first.curvature) / 1000)
+        # Without this prior, the weight of a term that the sample lacks wanders without limit.
+        ridge = np.diag(np.r_[0, self.ranges**2])
         for _ in range(5):
-            point = pilot.plain(point.at + invert(point.curvature + ridge) @ point.slope)
+            step = invert(point.curvature + ridge) @ (point.slope - ridge @ point.at)
+            point = pilot.plain(point.at + step)
         if point.height <= first.height:
             return level
         if len(self.columns) < _WIDE:
@@ -118,6 +125,8 @@ class Likelihood:
             step = inverse @ point.slope
             if step @ point.slope < _FLAT * len(self.events):
                 return point.at + step
+            # The sample misjudges a rare term, whose patients a full step could send far astray.
+            step[1:] = step[1:].clip(-1 / self.ranges, 1 / self.ranges)
             higher = self.plain(point.at + step, curved=number == 0)
             if not higher.height >= point.height:
                 break
@@ -182,6 +191,9 @@ def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
         step = invert(point.curvature) @ point.slope
         if step @ point.slope < flat:
             return point, step
+        # A full step can fling a rare term's patients to where the likelihood has no curvature.
+        reach = np.maximum(_LONGEST_MOVE / likelihood.ranges, np.abs(point.at[1:]))
+        step /= np.max(np.abs(step[1:]) / reach, initial=1)
         trials = (objective(point.at + step / 2**halved) for halved in range(_MOST_HALVINGS))
         floor = point.height - 1e-11 * abs(point.height)
         if (higher := next((trial for trial in trials if trial.height >= floor), None)) is None:
@@ -196,8 +208,7 @@ def _climb(likelihood: Likelihood, *, firth: bool) -> tuple[Point, Floats]:
 def _running_away(likelihood: Likelihood, step: Floats) -> Mask:
     """At a true top the last step vanishes. Under separation it still moves someone's log-odds
     by about one: these are the terms that do so."""
-    ranges = [float(values.max()) - float(values.min()) for values in likelihood.columns]
-    moved = np.abs(step[1:]) * ranges
+    moved = np.abs(step[1:]) * likelihood.ranges
     if moved.sum() < 0.1 or np.ptp(likelihood.logits(step)) < 0.1:
         return np.zeros(len(moved), dtype=bool)
     return moved > 0.01 * moved.max()

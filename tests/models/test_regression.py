@@ -71,6 +71,15 @@ def test_a_wide_fit_reaches_the_top_though_the_pilot_sample_misses_a_rare_term()
     assert not fit.separated.any()
 
 
+def test_rare_strong_predictors_of_a_rare_outcome_get_their_own_odds():
+    patients, hits = np.array([20_000, 6, 80, 200]), np.array([100, 5, 60, 30])
+    group = np.repeat(range(4), patients)
+    events = np.concatenate([np.arange(n) < e for n, e in zip(patients, hits, strict=True)])
+    fit = fit_logistic([group == number for number in (1, 2, 3)], events)
+    odds = hits / (patients - hits)
+    np.testing.assert_allclose(np.exp(fit.coefficients[1:]), odds[1:] / odds[0], rtol=1e-6)
+
+
 @given(st.integers(1, 40), st.integers(5, 60), st.integers(5, 60))
 def test_an_empty_cell_gets_firths_half_patient(exposed, events, others):
     held = np.arange(exposed + events + others) < exposed
