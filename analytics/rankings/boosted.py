@@ -39,7 +39,8 @@ class Boosted(Method):
     title: ClassVar[str] = "Gradient boosting"
 
     def fit(self, cohort: Cohort) -> BoostedModel:
-        design, columns = encode(cohort)
+        # Terms are drawn by their place, which must not follow the order of a file's columns.
+        design, columns = encode(cohort, sorted(cohort.predictors, key=str.casefold))
         require_enough(cohort, design)
         baseline, trees = boost(columns, cohort.events)
         return BoostedModel(design=design, baseline=baseline, trees=tuple(trees))

@@ -84,3 +84,12 @@ def test_batches_recover_the_true_risks_of_a_rare_or_a_common_outcome(level):
     found, wanted = (pd.Series(each).groupby(groups).mean() for each in (risks, truth))
     np.testing.assert_allclose(found, wanted, rtol=0.15)
     assert risks.mean() == pytest.approx(cohort.prevalence, abs=0.001)
+
+
+def test_the_order_of_a_files_columns_changes_no_risk():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.random(2000) < 0.3 for name in "abcde"})
+    frame["outcome"] = rng.random(2000) < expit(frame.sum(axis=1) / 2 - 2)
+    cohorts = cohort_of(frame), cohort_of(frame.iloc[:, ::-1])
+    forwards, backwards = (Boosted().fit(each).risk(each).tolist() for each in cohorts)
+    assert forwards == backwards
