@@ -52,7 +52,7 @@ def analyse(
     other parts of a `Scenario`, such as `costs`. `reading` goes to `load_patients`.
     """
     conditions, predictors = as_list(conditions), as_list(predictors)
-    table = _table(source, outcome=outcome, conditions=conditions, **reading)
+    table = _table(source, outcome=outcome, conditions=conditions, predictors=predictors, **reading)
     if isinstance(table, ImportedTable) and table.doubt and predictors is None:
         if conditions is None:
             raise InputError(f"{table.doubt} {_SAY_WHERE_FOLLOW_UP_BEGINS}")

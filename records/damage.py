@@ -20,10 +20,10 @@ def of(reading: Reading, values: pd.Series) -> Iterator[str]:
     """What is suspect in a column, once it has been read."""
     if reading.role == "attribute" and reading.kind == "text":
         yield from _of_codes(values)
-        yield from _of_stray_values(values)
+        yield from of_stray_values(values)
     elif reading.role == "detail" and not roles.is_personal(reading.name):
         if cells.numbers(values.dropna()[:200], decimal=".", strict=False).notna().mean() > 0.9:
-            yield from _of_stray_values(cells.categories(values))
+            yield from of_stray_values(cells.categories(values))
     elif reading.role == "attribute" and reading.kind == "number":
         yield from _of_stray_counts(values)
 
@@ -61,7 +61,7 @@ def _of_codes(values: pd.Series) -> Iterator[str]:
         yield f"Some values in '{name}' look like ranges or codes turned into dates. {_MEND}"
 
 
-def _of_stray_values(values: pd.Series) -> Iterator[str]:
+def of_stray_values(values: pd.Series) -> Iterator[str]:
     """Why a `category` that is nearly all yes/no, numbers or dates was read as categories."""
     if roles.is_code(str(values.name)) or roles.is_diagnosis(str(values.name)):
         return

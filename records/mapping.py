@@ -56,6 +56,14 @@ class Reading(Value):
     def with_role(self, role: Use) -> "Reading":
         return self.changed(role=role, kind=KIND_OF_ROLE.get(role, self.kind))
 
+    def as_known_in_time(self) -> "Reading":
+        """What was taken for an outcome or follow-up, as a condition or else an attribute."""
+        if self.kind != "yes_no":
+            return self.changed(role="attribute")
+        if self.coding is None:
+            return self.changed(role="attribute", kind="text")
+        return self.changed(role="condition")
+
     @property
     def is_pair(self) -> bool:
         """Whether it is coded with 1 and 2, either of which files use for yes."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from impactibility.analytics.errors import InputError
-from impactibility.records import cells
+from impactibility.records import cells, damage
 from impactibility.records.cells.codings import coding_for
 from impactibility.records.headers import match_name
 from impactibility.records.importing import ImportedTable, apply_mapping
@@ -18,6 +18,7 @@ from impactibility.records.questions import open_questions
 from impactibility.records.raw import RawTable, raw_from_frame, read_raw
 
 DEFAULT_ID = "patient_id"
+_LEVELS = 20
 _DOUBTS = {
     "day_first": "its dates could be day-first or month-first. Write them like 2024-12-31",
     "decimal": "its numbers could have decimals or thousands. Leave out thousands separators",
@@ -31,6 +32,7 @@ def load_patients(
     outcome: str | None = None,
     conditions: Sequence[str] | None = None,
     scores: Sequence[str] | None = None,
+    predictors: Sequence[str] | None = None,
     event: Sequence[str] | None = None,
     keep: Keep | None = None,
     follow_up_from: str | None = None,
@@ -45,7 +47,7 @@ def load_patients(
     patient's differing rows stands. Nothing from the column `follow_up_from` onwards predicts
     unless it is named. `kinds` fixes how columns are read, such as `{"practice": "text"}`; an
     `outcome` given the kind "number" is kept as a measure. `like` is an earlier table's `.mapping`,
-    to read this file the same way.
+    to read this file the same way. `predictors` are never taken for follow-up.
     """
     raw = _raw(path)
     conditions, scores, event = as_list(conditions), as_list(scores), as_list(event)
@@ -61,13 +63,17 @@ def load_patients(
     mapping = _assign(mapping, "score", scores or ())
     if outcome is not None:
         mapping = _assign(_release(mapping, "outcome", "follow_up"), "outcome", [outcome])
+    predictors = as_list(predictors) or []
+    for name in predictors:
+        mapping = _spelt_as(mapping, name)
+        mapping = mapping.with_reading(_as_predictor(mapping.reading(name), raw))
     for name, kind in (kinds or {}).items():
         mapping = _with_kind(mapping, mapping.reading(name), kind)
     if outcome is not None and mapping.reading(outcome).kind == "yes_no":
         mapping = _with_event(mapping, raw, mapping.reading(outcome), event)
-    named = [outcome or "", *(conditions or ()), *(scores or ()), *(kinds or ())]
+    named = [outcome or "", *(conditions or ()), *(scores or ()), *predictors, *(kinds or ())]
     mapping, notes = _without_questions(mapping, raw, named, like)
-    trusted = [*(conditions or ()), *(like.names if like else ())]
+    trusted = [*(conditions or ()), *predictors, *(like.names if like else ())]
     mapping = without_leaks(raw, mapping, trusted=trusted)
     doubt = "" if follow_up_from or like else doubt_about_periods(mapping)
     if conditions is not None:
@@ -102,15 +108,27 @@ def _assign(mapping: Mapping, role: Use, names: Sequence[str]) -> Mapping:
         reading = mapping.reading(name)
         if reading.role == "id" and role != "id":
             raise InputError(f"Column '{name}' is the patient id, so it cannot be a {role}.")
-        mapping = mapping.with_reading(reading.with_role(role))
-        # The caller will ask the table for this name, and a table overlooks only letter case.
-        if reading.name.casefold() != name.casefold():
-            mapping = _renamed(mapping, reading.name, name)
+        mapping = _spelt_as(mapping.with_reading(reading.with_role(role)), name)
     return mapping
 
 
-def _renamed(mapping: Mapping, old: str, new: str) -> Mapping:
-    return mapping.with_each(lambda r: r.changed(name=new) if r.name == old else r)
+def _spelt_as(mapping: Mapping, name: str) -> Mapping:
+    """The caller will ask the table for this name, and a table overlooks only letter case."""
+    old = mapping.reading(name).name
+    if old.casefold() == name.casefold():
+        return mapping
+    return mapping.with_each(lambda r: r.changed(name=name) if r.name == old else r)
+
+
+def _as_predictor(reading: Reading, raw: RawTable) -> Reading:
+    if reading.role == "follow_up":
+        reading = reading.as_known_in_time()
+    if reading.kind == "text" and reading.role in ("attribute", "detail"):
+        values = cells.categories(raw.column(reading.name))
+        # A measure with a stray word is refused, rather than fitted as hundreds of categories.
+        if len(values.cat.categories) > _LEVELS and any(damage.of_stray_values(values)):
+            return reading.changed(role="attribute", kind="number")
+    return reading
 
 
 def _with_kind(mapping: Mapping, reading: Reading, kind: Kind) -> Mapping:

@@ -137,9 +137,8 @@ def _as_history(reading: Reading, last_year: int) -> Reading:
     """Beside `admitted_2013`, `admitted_2012` is what predicts."""
     if reading.role != "outcome" or not 0 < roles.year_in(reading.name) < last_year:
         return reading
-    is_condition = reading.coding and not roles.is_death(reading.name)
-    kind = reading.kind if reading.coding else "text"
-    return reading.changed(role="condition" if is_condition else "attribute", kind=kind)
+    known = reading.as_known_in_time()
+    return known.with_role("attribute") if roles.is_death(reading.name) else known
 
 
 def _patient_id(raw: RawTable, mapping: Mapping) -> Reading | None:

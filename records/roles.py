@@ -15,12 +15,13 @@ _PATIENT_ID = (
 _HISTORY = "prior|prev|previous|past|last|history|hist|hx|baseline|before|recent|ever|index|pre"
 _LATER = (
     r"follow ?up|fu|next|future|subsequent|outcome|survival|(days|time) to|folgejahr|"
+    r"(fu|surv|event) ?time|censored|"
     r"(post|after)( (period|index|year|discharge)|$)"
 )
 # What is foreseen is known in time: `future_care_plan`, `high_readmission_risk`.
 _FORESEEN = "(plan|planning|booked|risk)$|^at risk"
 _DEATH = (
-    "died|[a-z]?dead[a-z]?|[a-z]*deaths?|dth(fl)?|deceased|mortality|expired?|[a-z]?alive[a-z]?|"
+    "died|[a-z]?dead[a-z]?|[a-z]*deaths?|dth(fl)?|deceased|mort(ality)?|expired?|[a-z]?alive[a-z]?|"
     "survived|decesso|decedut[oa]|verstorben"
 )
 _RELATIVE = "spouse|partner|parent|mother|father|sibling|family|fh|fhx"
@@ -153,7 +154,10 @@ def is_fixed(name: str) -> bool:
 
 
 def is_band(name: str) -> bool:
-    return _has(name, "rub|band|quintile|decile|stage|class|grade|level|deprivation|year")
+    """Such as `imd_quintile`, but not `end_stage_renal` or `admitted_last_year`."""
+    return _has(
+        name, "rub|band|quintile|decile|deprivation|(?<!last )(stage|class|grade|level|year)$"
+    )
 
 
 def is_score(name: str) -> bool:

@@ -47,9 +47,10 @@ WORDS = Coding(
     no=("0", "n", "no", "f", "false", "falso", "nein", "nee", "falsch", "non", "faux"),
 )
 TICKED = Coding(yes=("x", "✓", "✔"), no=())
-# Sì and ja. They stay out of WORDS, since beside Y and N either letter means something else.
-_INITIALS = tuple(Coding(yes=(letter,), no=("n",)) for letter in "sj")
-STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG, TICKED, *_INITIALS)
+# Each counts only with its own opposite: beside Y and N, an S is no "sì".
+_PAIRS = (("s", "n"), ("j", "n"), ("present", "absent"), ("checked", "unchecked"))
+_OPPOSITES = tuple(Coding(yes=(yes,), no=(no,)) for yes, no in _PAIRS)
+STANDARD_CODINGS = (ZERO_ONE, ONE_TWO, WORDS, ACG, TICKED, *_OPPOSITES)
 # Beside both yes and no, one more code such as 9, or C for "cannot assess", means unknown.
 _THIRD_ANSWERS = ((ZERO_ONE, "-1|-?9+"), (ONE_TWO, "-1|-?9+"), (WORDS, "[a-z]"))
 

@@ -82,6 +82,10 @@ def test_the_stroke_trial_has_no_id_and_unknown_outcomes():
         ("high_cost", [1, 0, 0], "condition", "bool"),
         ("N18", [1, 0, 0], "condition", "bool"),
         ("scompenso", ["S", "N", "N"], "condition", "bool"),
+        ("comorbid___1", ["Checked", "Unchecked", "Unchecked"], "condition", "bool"),
+        ("end_stage_renal", [1, 2, 2], "condition", "bool"),
+        ("admitted_last_year", [1, 2, 2], "condition", "bool"),
+        ("futime", [10, 40, 55], "follow_up", "int64"),
         ("KHK", ["J", "N", "N"], "condition", "bool"),
         ("region", ["S", "N", "N"], "attribute", "category"),
         ("sepsis_on_admission", [1, 0, 0], "condition", "bool"),
@@ -278,3 +282,19 @@ def test_python_takes_one_name_for_a_list_and_says_which_table_is_at_fault():
     assert list(impactibility.validate(frame, outcome="y", scores="age")["auc"]) == [1]
     with pytest.raises(InputError, match=r"--apply.*no column called 'ckd'"):
         impactibility.select(frame, outcome="y", capacity=1, apply=frame[["age"]])
+
+
+def test_a_named_predictor_is_found_trusted_and_read_strictly():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"next_of_note": rng.random(200) < 0.3, "y": rng.random(200) < 0.3})
+    frame["Body Mass"] = rng.integers(40, 120, 200).astype(str)
+    named = {"outcome": "y", "predictors": ["next_of_note", "body_mass"]}
+    cohort = impactibility.analyse(frame, **named).cohort
+    assert (cohort.conditions, cohort.predictors[1]) == (("next_of_note",), "body_mass")
+    assert not any("follow-up" in note for note in cohort.notes)
+    levels = frame.assign(readmitted=rng.choice(["<30", ">30", "NO"], 200))
+    table = impactibility.analyse(levels, outcome="y", predictors="readmitted").table
+    assert table.frame["readmitted"].nunique() == 3
+    frame.loc[4, "Body Mass"] = "about 70"
+    with pytest.raises(InputError, match="about 70"):
+        impactibility.analyse(frame, **named)
