@@ -7,11 +7,13 @@ from pydantic_core import to_jsonable_python
 
 from impactibility.analytics.providers.change import Scoring
 from impactibility.analytics.providers.efficiency import Measurement
+from impactibility.analytics.rankings.carried import Kept
 from impactibility.reports.deck.slides import checked_template
 from impactibility.workspace import presenting
 from impactibility.workspace.analysis import Analysis
 from impactibility.workspace.cards import open_card
 from impactibility.workspace.extracts import open_extract
+from impactibility.workspace.kept_models import opened
 from impactibility.workspace.lottery import arms
 from impactibility.workspace.model_file import ModelFile
 from impactibility.workspace.patient_import import stored_mapping
@@ -19,7 +21,7 @@ from impactibility.workspace.policies import Policies
 from impactibility.workspace.preview import past_refreshes, preview
 from impactibility.workspace.provider_data import ProviderData
 from impactibility.workspace.record_import import Mappings, quality_report
-from impactibility.workspace.studies import patient_table, saved_studies
+from impactibility.workspace.studies import patient_table, saved_studies, study_of
 from impactibility.workspace.worklist import Filter, Worklist
 
 PASSWORD = "only for these tests"
@@ -90,6 +92,11 @@ def of_dataset(store, dataset):
         analysis = Analysis.stored(store.datasets, store.cache, saved.scenario)
         cohort, rows = analysis.cohort, analysis.enrolled
         yield f"scenario {saved.name}", saved
+        if saved.kept_study:
+            yield f"study of {saved.name}", study_of(store.datasets, dataset, saved.kept_study)
+        if isinstance(saved.scenario.method, Kept):
+            model = opened(store.datasets.folder(dataset.id), saved.scenario.method)
+            yield f"model of {saved.name}", (model.ranking, model.not_before)
         yield (
             f"list of {saved.name}",
             {

@@ -38,6 +38,7 @@ from impactibility.workspace.backup import back_up
 from impactibility.workspace.cards import open_card
 from impactibility.workspace.casework import Casework
 from impactibility.workspace.datasets import DEMO
+from impactibility.workspace.elsewhere import Elsewhere
 from impactibility.workspace.extracts import open_extract
 from impactibility.workspace.files import write_value
 from impactibility.workspace.model_file import ModelFile
@@ -101,6 +102,7 @@ def add_data(store):
     cohort = build_table(source, load_study("heart-failure")).frame
     columns = ["patient_id", *PREDICTORS, "DM_gap", "AF", "deprivation", "risk_score", OUTCOME]
     cohort[columns].round(4).to_csv("last.csv", index=False)
+    cohort[columns].round(4).iloc[3:].to_csv("other.csv", index=False)
     following = cohort[columns[:-1]].round(4).iloc[5:]
     following.assign(CKD=following.CKD ^ (following.index % 9 == 0)).assign(
         opted_out=following.index % 20 == 0
@@ -149,6 +151,8 @@ def save_scenarios(store, records, table):
         "Imported": base.changed(method={"kind": "imported", "column": "risk_score"}),
         "Benefit": base.changed(method={"kind": "benefit", **benefit}),
         "Carried": base.changed(method={"kind": "carried", **carried}),
+        "Kept": carry_over(store, logistic),
+        "Kept from last year": carry_forward(store, on_records.changed(selection=selection)),
         "Shipped study": on_records,
         "Own study": on_records.changed(study=f"{own}@2024-07-01"),
         "PRISM": on_records.changed(study="prism", method={"kind": "prism"}, capacity="15"),
@@ -160,6 +164,19 @@ def save_scenarios(store, records, table):
             SavedScenario(name=name, author="Analyst", approved=True, scenario=scenario)
         )
     return scenarios
+
+
+def carry_over(store, scenario):
+    """The model is kept with another dataset, in a file that the scenario names."""
+    other = add_table(store, "other.csv", outcome=OUTCOME)
+    pair = Elsewhere.on_dataset(analysis_of(store, scenario), store.datasets, other)
+    return pair.carry(store.datasets)
+
+
+def carry_forward(store, scenario):
+    """Kept with its own records, so it also holds the first date on which it may be tested."""
+    analysis = analysis_of(store, scenario.changed(method={"kind": "logistic"}))
+    return Elsewhere.a_year_apart(analysis, store.datasets, later=False).carry(store.datasets)
 
 
 def own_studies():
@@ -193,7 +210,7 @@ def run_policies(store, scenarios, team):
     work_on(replace(lists, user=manager))
     following = add_table(store, "next.csv")
     apply(freeze("Worked", "Boosted"), following.id)
-    for name in ("Optimised", "Logistic", "Imported", "Carried"):
+    for name in ("Optimised", "Logistic", "Imported", "Carried", "Kept"):
         freeze(name, name)
     for name in ("Own study", "PRISM"):
         apply(freeze(name, name), scenarios[name].dataset)
