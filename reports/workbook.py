@@ -1,8 +1,13 @@
 """A report as a workbook: the table behind every chart, each on a sheet of its own."""
 
+from textwrap import wrap
+
 from impactibility.analytics.disclosure import EXPLANATION
 from impactibility.reports.content import SYNTHETIC, Report, Table, printable
 from impactibility.reports.tables import Sheet, to_excel
+
+# A longer note would run off the screen, and shrink the printed sheet to fit it.
+_LINE = 120
 
 
 def workbook(report: Report) -> bytes:
@@ -18,5 +23,6 @@ def workbook(report: Report) -> bytes:
 
 def _sheet(table: Table, notes: list[str]) -> Sheet:
     rows = table.rows.astype(object).where(table.rows.notna(), table.blank or None)
-    lines = [printable(line) for line in (table.title, *notes) if line]
+    wrapped = (line for note in notes for line in wrap(note, _LINE, break_on_hyphens=False))
+    lines = [printable(line) for line in (table.title, *wrapped)]
     return Sheet(rows, lines, {name: each.code for name, each in table.formats.items()})

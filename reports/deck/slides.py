@@ -28,6 +28,7 @@ from impactibility.reports.fitting import fitting_size, text_height
 
 # Sizes below are points on a free area of this size. Other templates scale them.
 _AREA = (864, 420)
+_WIDE_FONT = 0.87
 
 
 def deck(report: Report, template: bytes | None = None) -> bytes:
@@ -120,17 +121,22 @@ def _foot(slide: Any, area: Box, report: Report, footnote: str, scale: float) ->
     height = text_height(footnote, 10 * scale, area.width) if footnote else 0
     body, note = body.cut(body.height - height - 14 * scale, 8 * scale)
     if footnote:
-        add_text(slide, note, [footnote], 10 * scale, ink="muted")
+        # A line more, in a wide font, then grows away from the stamp.
+        frame = add_text(slide, note, [footnote], 10 * scale, ink="muted")
+        frame.vertical_anchor = MSO_ANCHOR.BOTTOM
     return body
 
 
 def _figures(slide: Any, row: Box, section: Section, scale: float) -> None:
     boxes = row.columns([1] * len(section.figures), 22 * scale)
+    # A label that wrapped would run into its figure, so each has room for a font like Verdana.
+    room = boxes[0].width * _WIDE_FONT, 16 * scale
+    size = min(fitting_size([f.label], *room, 13 * scale, bold=True) for f in section.figures)
     for figure, box in zip(section.figures, boxes, strict=True):
         add_rule(slide, box, "main", 1.5)
         label, rest = box.cut(0, 6 * scale)[1].cut(16 * scale)
         value, detail = rest.cut(37 * scale)
-        add_text(slide, label, [figure.label], 13 * scale, bold=True)
+        add_text(slide, label, [figure.label], size, bold=True)
         add_text(slide, value, [figure.value], 30 * scale, ink=figure.tone, bold=True)
         add_text(slide, detail, [figure.detail], 11.5 * scale, ink="muted")
 

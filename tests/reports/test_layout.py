@@ -5,15 +5,18 @@ from itertools import combinations
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
+from openpyxl import load_workbook
 from PIL import Image
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.util import Pt
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from impactibility.analytics.errors import InputError
 from impactibility.reports.deck.slides import checked_template
 from impactibility.reports.deck.template import saved
 from impactibility.reports.exports import export
+from impactibility.reports.fitting import BOLD
 from impactibility.reports.story.whole import Options
 from impactibility.reports.tables import to_excel
 from impactibility.workspace.presenting import LARGEST_TEMPLATE
@@ -116,6 +119,19 @@ def test_a_template_gives_its_size_and_theme_and_none_of_its_slides(kind):
     ] * 11
     assert 'val="accent1"' in charts(content)["Conditions"].element.xml
     assert_tidy(content, smallest=7)
+
+
+def test_a_figures_label_keeps_to_one_line_in_a_wide_font():
+    content = export("deck", analysis_of(patients()), Options(), template=saved(Presentation()))
+    boxes = (shape for slide in slides(content) for shape in slide.shapes if shape.has_text_frame)
+    label = next(box for box in boxes if box.text == "Enrolled who have an event")
+    size = label.text_frame.paragraphs[0].runs[0].font.size.pt
+    assert 1.24 * stringWidth(label.text, BOLD, size) <= label.width.pt
+
+
+def test_a_workbooks_long_notes_take_several_rows(files):
+    for sheet in load_workbook(BytesIO(files["workbook"])):
+        assert all(len(cell.value) <= 120 for cell in sheet["A"] if cell.font.italic)
 
 
 def test_a_template_with_only_a_bulleted_layout_will_do():
