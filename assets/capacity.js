@@ -26,7 +26,7 @@ window.dash_clientside = window.dash_clientside || {};
 
   function choose(places) {
     if (document.getElementById("capacity-slider")) {
-      dash_clientside.shell.change({ setting: "capacity", value: String(Math.round(places)) });
+      dash_clientside.settings.change({ setting: "capacity", value: String(Math.round(places)) });
     }
   }
 

@@ -1,24 +1,7 @@
-// The browser's half of pages/_shell.py, _settings.py, _jobs.py and _grids.py.
+// The browser's half of pages/_shell.py, _jobs.py and _grids.py.
 window.dash_clientside = window.dash_clientside || {};
 
 window.dash_clientside.shell = {
-  // Sends a control's value to the server only when it differs from what the server showed.
-  noticeChange() {
-    const { inputs_list: [inputs], states_list: [stores] } = dash_clientside.callback_context;
-    const text = (value) => JSON.stringify(value ?? null);
-    for (const { id, value } of inputs) {
-      const store = stores.find((each) => each.id.shown === id.setting && each.id.label === id.label);
-      if (store && text(value) !== text(store.value.shown)) {
-        dash_clientside.set_props(store.id, { data: { ...store.value, shown: value } });
-        return dash_clientside.shell.change({ ...store.value, setting: id.setting, value });
-      }
-    }
-  },
-
-  change(change) {
-    dash_clientside.set_props("change", { data: { ...change, at: Date.now() } });
-  },
-
   go({ url }) {
     const target = new URL(url, location.href);
     if (target.href === location.href) {
@@ -44,4 +27,13 @@ window.dash_clientside.shell = {
 document.addEventListener("click", (event) => {
   if (event.target.closest("[data-go-back]")) history.back();
   if (event.target.closest("[data-try-again]")) dash_clientside.shell.go({ url: location.href });
+  // An error stays until it is dismissed, or the user moves on.
+  if (event.target.closest(":is(#chrome, .page) a") && document.querySelector("#toast .error")) {
+    dash_clientside.set_props("toast", { is_open: false });
+  }
 });
+
+// The second half of a double click would do the thing again, or complain that it is done.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest?.("button.btn[id]")) event.stopImmediatePropagation();
+}, true);

@@ -44,7 +44,9 @@
       if (lastPage) forget(lastPage);
       lastPage = work;
     }
-    const reply = send(url, { ...options, headers: { ...options.headers, "Work-Name": name } });
+    const shown = document.querySelector(".page")?.dataset.dataset ?? "";
+    const headers = { ...options.headers, "Work-Name": name, "Dataset-Shown": encodeURIComponent(shown) };
+    const reply = send(url, { ...options, headers });
     reply
       .then(
         ({ ok, status }) => {

@@ -13,9 +13,9 @@ from impactibility.analytics.errors import InputError
 from impactibility.components import blocks, text
 from impactibility.pages import _working
 from impactibility.pages._site import Group, Page
-from impactibility.workspace.datasets import COHORT_KINDS
 from impactibility.workspace.view import View
 
+_STORES = ("go", "redraw", "change", "changed", "ticket", "job-done")
 _SYMBOLS = {
     "Decide": "sliders",
     "Deliver": "people",
@@ -33,13 +33,13 @@ def frame() -> Component:
             _working.panel("request"),
             dbc.Alert(id="toast", is_open=False, dismissable=True, color="light"),
             dcc.Download(id="download"),
-            *(dcc.Store(id=name) for name in ("go", "redraw", "change", "ticket", "job-done")),
+            *(dcc.Store(id=name) for name in _STORES),
         ]
     )
 
 
 def header(
-    pages: Iterable[Page], current: Page | None, view: View, *, ready: bool
+    pages: Iterable[Page], current: Page | None, view: View, *, ready: bool, in_use: bool
 ) -> list[Component]:
     """The tasks, the current one's pages, and the scenario, in full once its cohort is `ready`."""
     listed = sorted(
@@ -48,10 +48,7 @@ def header(
     )
     group, here = (current.group, current.path) if current else (None, "?")
     # Other kinds of dataset suit only their own pages, so links leave them behind.
-    has_cohort = any(
-        d.id == view.scenario.dataset and d.kind in COHORT_KINDS for d in view.datasets
-    )
-    link = view.link if has_cohort else str
+    link = view.link if view.has_cohort else str
     firsts = [next((p for p in listed if p.group == name), None) for name in get_args(Group)]
     tasks = [
         _tab(
@@ -70,9 +67,9 @@ def header(
     brand = dcc.Link([blocks.icon("bullseye"), "impactibility"], href=link("/"), className="brand")
     return [
         html.Div([brand, _nav(tasks, "Tasks"), _account(view)], className="bar top"),
-        html.Div(_nav(tabs, "Pages"), className="bar tabs"),
+        html.Div(_nav(tabs, "Pages"), className="bar tabs" if tabs else "d-none"),
         html.Div(
-            [] if current and current.own_data else _in_use(view, ready=ready),
+            _in_use(view, ready=ready) if in_use and current and not current.own_data else [],
             className="bar in-use",
             id="in-use",
         ),

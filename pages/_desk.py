@@ -55,8 +55,7 @@ class Desk:
     def worklist(self, shown: Shown) -> Worklist:
         if shown.practice != (self.view.user is None):
             raise Forbidden(
-                "You have been signed out, so nothing was saved. Sign in again in another tab, "
-                "then come back and try again."
+                "You have been signed out, so nothing was saved."
                 if self.view.user is None
                 else "You have signed in since this page was drawn. Reload it."
             )

@@ -1,40 +1,55 @@
-"""Turns a change in any of `components.controls` into a new URL."""
+"""Turns a change in any of `components.controls` into a new URL. See assets/settings.js."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Input, State
+from dash import ALL, ClientsideFunction, Input, State, set_props
+from pydantic import ValidationError
 
 from impactibility.analytics.errors import InputError
-from impactibility.pages._site import LOCATION, Site, go, redraw
+from impactibility.pages._site import LOCATION, Site, tell
 from impactibility.workspace.accounts import Role
 from impactibility.workspace.view import View
 
+# By the names that pydantic gives its limits.
+_LIMITS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
+_CAPACITIES = {"{}": "a whole number, up to the cohort's size", "budget:{}": "an amount, 0 or more"}
+
 
 def register(site: Site) -> None:
-    site.app.clientside_callback(
-        ClientsideFunction("shell", "noticeChange"),
+    every = (
         Input({"setting": ALL, "label": ALL}, "value"),
         State({"shown": ALL, "label": ALL}, "data"),
-        prevent_initial_call=True,
     )
+    for function, dependencies in {
+        "notice": every,
+        "answered": [Input("changed", "data")],
+        "drawn": [Input("_pages_store", "data")],
+    }.items():
+        site.app.clientside_callback(
+            ClientsideFunction("settings", function), *dependencies, prevent_initial_call=True
+        )
 
     @site.callback(Input("change", "data"), State(LOCATION, "pathname"), role=Role.VIEWER)
-    def apply_change(view: View, change: dict[str, Any], path: str) -> None:
-        setting, options = change["setting"], dict(view.options)
-        try:
-            value = _typed(change)
-            if setting.startswith("?"):
-                options[setting[1:]] = (
-                    (",".join(value) or ",") if isinstance(value, list) else value
-                )
-                scenario = view.scenario
-            else:
-                scenario = view.scenario.with_setting(setting, value)
-        except InputError:
-            redraw()
-            raise
-        go(view.link(path, scenario, **options))
+    def apply_changes(view: View, sent: dict[str, Any], path: str) -> None:
+        url, refused = None, False
+        for change in sent["changes"]:
+            try:
+                view = _changed(view, change)
+                url = view.link(path, None, **view.options)
+            except InputError as error:
+                tell(_refusal(change, error), "error")
+                refused = True
+        set_props("changed", {"data": {"number": sent["number"], "url": url, "refused": refused}})
+
+
+def _changed(view: View, change: dict[str, Any]) -> View:
+    setting, value = change["setting"], _typed(change)
+    if not setting.startswith("?"):
+        return view.with_scenario(view.scenario.with_setting(setting, value))
+    text = (",".join(value) or ",") if isinstance(value, list) else value
+    return replace(view, options={**view.options, setting[1:]: text})
 
 
 def _typed(change: dict[str, Any]) -> Any:
@@ -42,7 +57,25 @@ def _typed(change: dict[str, Any]) -> Any:
     if change.get("json"):
         return json.loads(str(value))
     if template := change.get("template"):
-        if value is None:
-            raise InputError("Type a number.")
         return template.replace("{}", str(value))
     return round(value / 100, 12) if change.get("percent") and value is not None else value
+
+
+def _refusal(change: dict[str, Any], error: InputError) -> str:
+    """In the box's own name and units, which are not those of the setting behind it."""
+    wanted = _wanted(change, error)
+    return f"“{change['label']}” must be {wanted}." if wanted else str(error)
+
+
+def _wanted(change: dict[str, Any], error: InputError) -> str | None:
+    if template := change.get("template"):
+        return _CAPACITIES.get(template, "from 0% to 100%")
+    if "label" not in change or not isinstance(error.__cause__, ValidationError):
+        return None
+    if change.get("value") in (None, ""):
+        return "a number" if "percent" in change else "filled in"
+    for name, limit in error.__cause__.errors()[0].get("ctx", {}).items():
+        if name in _LIMITS:
+            shown = f"{limit * 100:,.12g}%" if change.get("percent") else f"{limit:,.15g}"
+            return f"{_LIMITS[name]} {shown}"
+    return None

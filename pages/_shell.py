@@ -51,7 +51,8 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
     site, user = current_site(), current_user()
     page = site.pages.get(module)
     query = {name: value for name, value in parameters.items() if isinstance(value, str)}
-    view, ready = View(site.workspace, user, Scenario()), False
+    fallback = View(site.workspace, user, Scenario())
+    view, ready = fallback, False
     try:
         view = View.from_query(site.workspace, user, query)
         if page is None:
@@ -69,9 +70,12 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
             ready = page.on_cohort
     except InputError as error:
         content = _stand_ins.problem(error, page, view, query)
-    set_props("chrome", {"children": _chrome.header(site.pages.values(), page, view, ready=ready)})
+    in_use = view is not fallback
+    header = _chrome.header(site.pages.values(), page, view, ready=ready, in_use=in_use)
+    set_props("chrome", {"children": header})
+    shown = {"data-dataset": view.scenario.dataset if in_use else ""}
     # The id makes the browser update a page in place, and replace it only with another page.
-    return html.Div(content, id=f"page-{module.rpartition('.')[2]}", className="page")
+    return html.Div(content, id=f"page-{module.rpartition('.')[2]}", className="page", **shown)
 
 
 def address_of(path: str, query: dict[str, str]) -> str:

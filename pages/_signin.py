@@ -19,6 +19,7 @@ from impactibility.workspace.database import Unavailable
 from impactibility.workspace.sessions import Sessions, Throttled
 
 _LARGEST_FORM = 10_000
+_NO_MATCH = "That name and password do not match an account."
 
 
 class _SignedIn(flask_login.UserMixin):
@@ -90,12 +91,13 @@ class _Forms:
         if (user := current_user()) is None:
             return redirect(url_for(".sign_in", next=request.path))
         if request.method != "POST":
-            return _form("password")
+            return _form("changed" if "changed" in request.args else "password")
         password = _new_password()
-        self._authenticate(user.name, request.form["current"])
+        self._authenticate(user.name, request.form["current"], "That is not your current password.")
         record = partial(log, user=user, action="changed", detail="Their own password")
         self.accounts.change(user, password=password, record=record)
-        return self._enter(user)
+        self._enter(user)
+        return redirect(url_for(".password", changed=1))
 
     def sign_out(self) -> ResponseReturnValue:
         if user := current_user():
@@ -106,12 +108,12 @@ class _Forms:
         session.clear()
         return redirect(url_for(".sign_in"))
 
-    def _authenticate(self, name: str, password: str) -> User:
+    def _authenticate(self, name: str, password: str, refusal: str = _NO_MATCH) -> User:
         if user := self.sessions.authenticate(name, password):
             return user
         with suppress(InputError):
             self.audit.record(self.accounts.named(name), "refused", "Sign-in")
-        raise InputError("That name and password do not match an account.")
+        raise InputError(refusal)
 
     def _enter(self, user: User) -> ResponseReturnValue:
         session.clear()

@@ -7,7 +7,7 @@ from time import time
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
-from dash import Dash, Input, Output, State, ctx, dcc, no_update, set_props
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from flask import current_app, jsonify, request
 from pydantic import ValidationError
 
@@ -59,6 +59,10 @@ class Site:
 
     def view(self, search: str | None) -> View:
         query = dict(parse_qsl((search or "").removeprefix("?")))
+        # A URL that names no dataset showed the newest. An import or a sign-out since then must
+        # not turn a click on that page to another.
+        if shown := request.headers.get("Dataset-Shown"):
+            query.setdefault("dataset", shown)
         return View.from_query(self.workspace, current_user(), query)
 
     def callback(
@@ -82,7 +86,7 @@ class Site:
                     if not clicks_only or _clicked():
                         return function(view, *values[:-1])
                 except (InputError, ValidationError) as error:
-                    tell(str(error if isinstance(error, InputError) else explain(error)), "error")
+                    tell(_complaint(error), "error")
                 return no_update if has_output else None
 
             before = set(self.app.callback_map)
@@ -114,6 +118,13 @@ class Site:
         return declare
 
 
+def _complaint(error: InputError | ValidationError) -> Any:
+    if isinstance(error, Forbidden) and current_user() is None:
+        link = html.A("Sign in in another tab", href="/sign-in", target="_blank")
+        return ["You are signed out, so nothing was done. ", link, ", then try again here."]
+    return str(error if isinstance(error, InputError) else explain(error))
+
+
 def _only_clicks(dependencies: Sequence[Any]) -> bool:
     inputs = [each for each in dependencies if isinstance(each, Input)]
     return all(each.component_property in ("n_clicks", "n_submit") for each in inputs)
@@ -138,7 +149,7 @@ def redraw() -> None:
     set_props("redraw", {"data": {"at": time()}})
 
 
-def tell(message: str, tone: Tone = "good") -> None:
+def tell(message: Any, tone: Tone = "good") -> None:
     """From a callback: show a message. Errors stay until they are dismissed."""
     duration = None if tone == "error" else 5000
     set_props("toast", {"children": notice(message, tone), "is_open": True, "duration": duration})

@@ -9,6 +9,7 @@ from impactibility.analytics.errors import InputError, NotEstimable
 from impactibility.components import blocks
 from impactibility.pages import _chrome
 from impactibility.pages._site import Page
+from impactibility.workspace.scenario import Scenario
 from impactibility.workspace.view import Forbidden, View
 
 
@@ -33,17 +34,24 @@ def problem(error: InputError, page: Page | None, view: View, query: dict[str, s
         ]
         heading = "Sign in to continue"
     else:
-        ways = [
-            _go_back(),
-            blocks.link_button("Review the cohort", view.link("/cohort")),
-            blocks.link_button("Start again", "/"),
-        ]
-        heading = (
-            "This cannot be estimated"
-            if isinstance(error, NotEstimable)
-            else "This cannot be shown"
-        )
+        ways = [_go_back(), *_ways_on(page, view, error)]
+        estimating = isinstance(error, NotEstimable)
+        heading = "This cannot be estimated" if estimating else "This cannot be shown"
     return _dead_end(heading, blocks.notice(str(error), "warning"), ways)
+
+
+def _ways_on(page: Page | None, view: View, error: InputError) -> list[Component]:
+    """Only links that lead somewhere else than this same message."""
+    if page is None:
+        return [blocks.link_button("Open the dashboard", "/")]
+    ways, afresh = {}, Scenario(dataset=view.scenario.dataset)
+    mendable = page.on_cohort and page.path != "/cohort" and not isinstance(error, Forbidden)
+    if view.has_cohort and mendable:
+        ways["Review the cohort"] = view.link("/cohort")
+    if view.has_cohort and view.scenario != afresh:
+        ways["Start again on this dataset"] = view.link("/", afresh)
+    ways["Choose a dataset"] = view.link("/data", afresh) if view.has_cohort else "/data"
+    return [blocks.link_button(label, link) for label, link in ways.items()]
 
 
 def _dead_end(heading: str, reason: Component | None, ways: list[Component]) -> Component:

@@ -79,13 +79,16 @@ def _changing(user: User) -> Component:
 def register(site: Site) -> None:
     @site.callback(
         Input("account-add", "n_clicks"),
+        Input("account-name", "n_submit"),
+        Input("account-password", "n_submit"),
         State("account-name", "value"),
         State("account-password", "value"),
         State("account-role", "value"),
         role=Role.OWNER,
         signed_in=True,
     )
-    def add(view: View, _clicks: int, name: str, password: str, role: str) -> None:
+    def add(view: View, *given: Any) -> None:
+        name, password, role = given[-3:]
         by = desk(view).user
         user = add_account(view.workspace, by, name or "", password or "", Role.parse(role))
         tell(f"Added {user.name}.")
@@ -93,6 +96,7 @@ def register(site: Site) -> None:
 
     @site.callback(
         Input("account-save", "n_clicks"),
+        Input("account-new-password", "n_submit"),
         State("account-new-role", "value"),
         State("account-state", "value"),
         State("account-new-password", "value"),
@@ -100,7 +104,8 @@ def register(site: Site) -> None:
         role=Role.OWNER,
         signed_in=True,
     )
-    def save(view: View, _clicks: int, role: str, state: str, password: str, shown: Any) -> None:
+    def save(view: View, *given: Any) -> None:
+        role, state, password, shown = given[-4:]
         here, (user_id, shown_role, shown_active) = desk(view), shown
         active = state == "Active"
         # Only what was changed on this page is sent, so another owner's change is not undone.

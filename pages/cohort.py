@@ -94,11 +94,14 @@ def _funnel(view: View) -> Component:
         Heading("kept", "Share kept", text.percent),
     ]
     first, last = rows.remaining.iloc[[0, -1]]
+    reading = (
+        f"{text.count(first)} less {text.count(first - last)} excluded leaves {text.count(last)}. "
+        "A patient with a missing value fails that criterion."
+    )
     return blocks.card(
         "How the cohort was reached",
         blocks.table(rows, headings, label="Attrition funnel", blank=""),
-        reading=f"{text.count(first)} less {text.count(first - last)} excluded leaves "
-        f"{text.count(last)}. A patient with a missing value fails that criterion.",
+        reading=reading if len(steps) > 1 else "Everyone in the data is included.",
     )
 
 

@@ -26,7 +26,7 @@ def render(view: View) -> list[Any]:
     current = next((each for each in view.datasets if each.id == view.scenario.dataset), None)
     invitation = "Drop your data here" if view.user else "Bring your own data"
     return [
-        _answer(current),
+        _answer(view, current),
         _importing.upload_box(view, view.link(IMPORT_PATH), invitation, _what_fits()),
         _unfinished(view),
         _datasets(view),
@@ -34,13 +34,15 @@ def render(view: View) -> list[Any]:
     ]
 
 
-def _answer(current: Dataset | None) -> Component:
+def _answer(view: View, current: Dataset | None) -> Component:
     if current is None:
         return blocks.answer("Choose a dataset", "The one in this link no longer exists.")
     if current.id == DEMO:
         return blocks.answer(
             "You are using the synthetic demo",
-            "Bring your own data whenever you like. It stays on this server.",
+            "Bring your own data whenever you like. It stays on this server."
+            if view.exact
+            else None,
         )
     return blocks.answer(
         f"You are using “{current.name}”", f"Imported on {current.created:%d %b %Y}."

@@ -113,11 +113,12 @@ def register(site: Site) -> None:
 
     @site.callback(
         Input("import-confirm", "n_clicks"),
+        Input("import-name", "n_submit"),
         State("import-name", "value"),
         role=Role.ANALYST,
         signed_in=True,
     )
-    def confirm(view: View, _clicks: int, name: str | None) -> None:
+    def confirm(view: View, _clicks: int, _enter: int, name: str | None) -> None:
         if not (name := (name or "").strip()):
             raise InputError("Give the dataset a name.")
         answers = {**view.options, "save_as": name}

@@ -36,7 +36,9 @@ _PINNED = (
 
 @needing_outcome
 def render(view: View) -> list[Any]:
-    found = parts.around(choices.settings(view), lambda: _findings(view), otherwise="No subgroups")
+    searched = blocks.attempt(lambda: _findings(view))
+    chooser = choices.settings(view, found=isinstance(searched, list))
+    found = parts.around(chooser, lambda: searched, otherwise="No subgroups")
     return [*found, choices.choices_card(view) if view.exact else None, _method()]
 
 

@@ -145,12 +145,14 @@ def register(site: Site) -> None:
     @site.callback(
         Input("policy-freeze", "n_clicks"),
         Input("policy-name", "n_submit"),
+        Input("policy-holdback", "n_submit"),
         State("policy-name", "value"),
         State("policy-holdback", "value"),
         role=Role.ANALYST,
         running=[(Output("policy-freeze", "disabled"), True, False)],
     )
-    def freeze(view: View, _clicks: int, _enter: int, name: str, percent: float | None) -> None:
+    def freeze(view: View, *given: Any) -> None:
+        name, percent = given[-2:]
         here, policy = desk(view, starting=True), Policy.of(view.analysis)
         # The box gives nothing for a number out of its range, which must not pass as zero.
         share = -1 if percent is None else percent / 100

@@ -83,4 +83,4 @@ class Scenario(Value):
         try:
             return cls.model_validate(settings)
         except ValidationError as error:
-            raise explain(error) from None
+            raise explain(error) from error

@@ -73,6 +73,11 @@ class View:
     def dataset(self) -> Dataset:
         return self.workspace.datasets.get(self.scenario.dataset)
 
+    @property
+    def has_cohort(self) -> bool:
+        """Whether the dataset exists, and holds patients."""
+        return any(d.id == self.scenario.dataset and d.kind in COHORT_KINDS for d in self.datasets)
+
     @cached_property
     def analysis(self) -> Analysis:
         if self.dataset.kind not in COHORT_KINDS:

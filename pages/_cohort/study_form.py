@@ -155,8 +155,11 @@ def _group(legend: str, *children: Any) -> Component:
 
 def register(site: Site) -> None:
     @site.callback(
-        Input("study-apply", "n_clicks"), State({"study-setting": ALL}, "value"), role=Role.ANALYST
+        Input("study-apply", "n_clicks"),
+        Input({"study-setting": ALL}, "n_submit"),
+        State({"study-setting": ALL}, "value"),
+        role=Role.ANALYST,
     )
-    def save(view: View, _clicks: int, _values: list[Any]) -> None:
+    def save(view: View, _clicks: int, _enters: Any, _values: list[Any]) -> None:
         given = {box["id"]["study-setting"]: box.get("value") for box in ctx.states_list[0]}
         apply_study(view, edited(current_study(view), given))

@@ -30,7 +30,7 @@ def link_to(view: View, method: Optimised) -> str:
     return view.link("/optimise", view.scenario.changed(method=method))
 
 
-def settings(view: View) -> Component:
+def settings(view: View, *, found: bool) -> Component:
     """Each choice is a whole method, so that making one also adopts the optimised ranking."""
     method, locked = method_of(view), not view.exact
     counts = [(method.changed(protocols=n), str(n)) for n in range(1, MOST_PROTOCOLS + 1)]
@@ -44,7 +44,7 @@ def settings(view: View) -> Component:
         parts.places_box(view),
         controls.choice("Protocols the team can run", "method", method, counts, disabled=locked),
         controls.choice("Build subgroups from", "method", method, kinds, disabled=locked),
-        None if view.scenario.method == method else html.Div(adopt, className="ms-auto"),
+        html.Div(adopt, className="ms-auto") if found and view.scenario.method != method else None,
     )
 
 

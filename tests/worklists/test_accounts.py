@@ -130,8 +130,10 @@ def test_changing_an_account_signs_it_out(team, browser, owner, change):
 def test_changing_your_own_password_needs_the_current_one(browser, owner):
     sign_in(client := browser())
     form = {"password": "x" * 12, "again": "x" * 12}
-    assert client.post("/password", data=form | {"current": "no"}).status_code == 400
-    assert client.post("/password", data=form | {"current": PASSWORD}).status_code == 302
+    refused = client.post("/password", data=form | {"current": "no"})
+    assert refused.status_code == 400 and "not your current password" in refused.text
+    changed = client.post("/password", data=form | {"current": PASSWORD}, follow_redirects=True)
+    assert "Your password is changed" in changed.text
     assert who(client) == "Owner" and sign_in(browser(), password="x" * 12).status_code == 302
 
 
