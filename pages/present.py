@@ -154,7 +154,13 @@ def _texts(view: View) -> Component | None:
     def box(part: str) -> Component:
         words = getattr(own, part) or getattr(DEFAULT_TEXTS, part)
         entry = dbc.Textarea(
-            id=f"text-{part}", value=words, rows=8, maxlength=presenting.LONGEST_TEXT
+            id=f"text-{part}",
+            value=words,
+            rows=8,
+            maxlength=presenting.LONGEST_TEXT,
+            # Unsaved wording has to outlast a change to the places.
+            persistence=view.dataset.id,
+            persistence_type="memory",
         )
         return html.Label(
             [html.Span(LABELS[part], className="field-label"), entry], className="field"

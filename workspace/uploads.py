@@ -13,6 +13,7 @@ from typing import IO, Literal
 from pydantic import Field
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.progress import announce
 from impactibility.analytics.values import Value
 from impactibility.records import limits
 from impactibility.records.archives import unpack
@@ -135,8 +136,19 @@ class Uploads:
     def finish(self, upload: Upload, create: Callable[[Datasets], Dataset]) -> Dataset:
         """Build the dataset aside and move it in whole, so that a killed job adds nothing."""
         aside = Datasets(upload.scratch / token_hex(6))
-        dataset = create(aside)
-        aside.folder(dataset.id).rename(self._datasets.folder(dataset.id))
+        try:
+            dataset = create(aside)
+            # The last chance for a Cancel that was pressed during the final step.
+            announce("Storing the dataset", seconds=0)
+            if not (earlier := self._made_from(upload)):
+                aside.folder(dataset.id).rename(self._datasets.folder(dataset.id))
+        except Exception:
+            if not (earlier := self._made_from(upload)):
+                raise
+        finally:
+            shutil.rmtree(aside.root, ignore_errors=True)
+        if earlier:
+            return earlier
         write_value(upload.root / _ABOUT, upload.about.changed(dataset=dataset.id))
         for folder in (upload.folder, upload.scratch):
             shutil.rmtree(folder, ignore_errors=True)
@@ -147,6 +159,11 @@ class Uploads:
 
     def sweep(self) -> None:
         list(self._all())
+
+    def _made_from(self, upload: Upload) -> Dataset | None:
+        """A reload starts the import again. The first to finish takes the other's files away."""
+        made = (each.about.dataset for each in self._all() if each.id == upload.id)
+        return next((self._datasets.get(dataset) for dataset in made if dataset), None)
 
     def _all(self) -> Iterator[Upload]:
         """Looking also clears away what was abandoned, since it holds patients' data."""

@@ -5,7 +5,7 @@ from pptx import Presentation
 
 from impactibility.workspace.accounts import Role
 
-from driving import downloaded, follow, settle
+from driving import downloaded, follow, settle, type_in
 from reporting import awkward, words
 
 BROKEN_FIGURES = """() => [...document.querySelectorAll("[data-current] .value")].some((value) => {
@@ -44,6 +44,7 @@ def test_the_files_have_the_numbers_of_the_pages(server, page):
         said = words(kind, fetch(page, kind))
         assert headline in said and (verdict in said or kind == "workbook")
     page.get_by_label("Recalibration schedule").fill("Every spring, says Łucja.")
+    type_in(page, "Places", 310)
     page.get_by_role("button", name="Save texts").click()
     expect(page.locator("#toast")).to_contain_text("saved")
     server.open(page, "/present")

@@ -4,6 +4,7 @@ from io import BytesIO
 import pytest
 
 from impactibility.analytics.errors import InputError
+from impactibility.analytics.progress import listening
 from impactibility.app import create_app
 from impactibility.records import limits
 from impactibility.workspace import uploads as module
@@ -69,6 +70,36 @@ def test_a_failed_import_adds_no_dataset_and_keeps_the_upload(workspace, uploads
         uploads.finish(upload, fail_halfway)
     assert not list(workspace.datasets.root.iterdir())
     assert uploads.unfinished(ANA) == [upload]
+
+
+def make(datasets):
+    with datasets.creating("Whole", kind="patients") as (dataset, _):
+        return dataset
+
+
+def test_cancel_during_the_last_step_adds_no_dataset(workspace, uploads):
+    upload = uploads.start(ANA, [Announced(name="a.csv", size=0)])
+
+    def cancel(_step):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError), listening(cancel):
+        uploads.finish(upload, make)
+    assert not workspace.datasets.all() and not list(upload.scratch.iterdir())
+
+
+@pytest.mark.parametrize("overtaken", ["after reading", "before reading"])
+def test_an_import_started_twice_makes_one_dataset(workspace, uploads, overtaken):
+    upload = uploads.start(ANA, [Announced(name="a.csv", size=0)])
+
+    def slower(datasets):
+        mine = make(datasets)
+        uploads.finish(upload, make)
+        if overtaken == "before reading":
+            (upload.folder / "a.csv").read_bytes()
+        return mine
+
+    assert [uploads.finish(upload, slower)] == workspace.datasets.all()
 
 
 def test_the_route_refuses_before_a_byte_is_sent(workspace):
