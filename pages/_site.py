@@ -120,8 +120,8 @@ class Site:
 
 def _complaint(error: InputError | ValidationError) -> Any:
     if isinstance(error, Forbidden) and current_user() is None:
-        link = html.A("Sign in in another tab", href="/sign-in", target="_blank")
-        return ["You are signed out, so nothing was done. ", link, ", then try again here."]
+        link = html.A("Use another tab to sign in", href="/sign-in", target="_blank")
+        return [f"{error} ", link, ", then try again here."]
     return str(error if isinstance(error, InputError) else explain(error))
 
 
