@@ -6,14 +6,10 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
+from time import monotonic, sleep
 from typing import cast
 
-from sqlalchemy import (
-    URL,
-    Connection,
-    create_engine,
-    event,
-)
+from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError
 
 from impactibility.analytics.errors import InputError
@@ -25,7 +21,6 @@ FILE_NAME = "workspace.sqlite"
 # For a turn to write. Far longer than the largest refresh takes, so nobody fails behind one.
 LONGEST_WAIT_SECONDS = 600
 _PRAGMAS = (
-    "journal_mode = WAL",
     # A commit returns only once it is on the disk, so what was acknowledged survives a crash.
     "synchronous = FULL",
     # Deleted patients are overwritten, not left in free pages.
@@ -154,5 +149,19 @@ def _explained(consequence: str) -> Iterator[None]:
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    _use_write_ahead_log(connection)
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn for this, so two that open a new file together can collide."""
+    deadline = monotonic() + LONGEST_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or monotonic() > deadline:
+                raise
+            sleep(0.01)

@@ -1,5 +1,7 @@
+import sqlite3
 import subprocess
 import sys
+from threading import Timer
 from zipfile import ZipFile
 
 import pytest
@@ -58,6 +60,14 @@ def test_processes_may_open_a_new_workspace_at_once(tmp_path):
     for racer in racers:
         racer.stdin.write(b"\n")
     assert [racer.wait() for racer in racers] == [0, 0, 0]
+
+
+def test_a_new_database_that_another_is_setting_up_is_waited_for(tmp_path):
+    other = sqlite3.connect(tmp_path / FILE_NAME, isolation_level=None, check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    Timer(0.3, other.close).start()
+    with Database(tmp_path).read() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_a_full_disk_refuses_the_change_and_keeps_all_before_it(running):
