@@ -41,14 +41,17 @@ def render(view: View) -> list[Any]:
     notes = table.notes if view.exact else ()
     cohort = _cohort_if_any(view)
     too_few = view.exact and bool(cohort and cohort.outcome and cohort.event_count < _FEWEST_EVENTS)
+    emptied_by_study = cohort is None and not view.scenario.selection.criteria
+    editing = too_few or emptied_by_study
     return [
+        None if cohort else blocks.answer("There is no cohort yet", "Mend it below."),
         blocks.attempt(lambda: _answer(view)),
         blocks.notice(
             [html.P(line, className="mb-0") for line in (_TOO_FEW, *_source_notes(view))], "warning"
         )
         if too_few
         else None,
-        study_panel.panel(view, table, editing=too_few) if isinstance(table, StudyTable) else None,
+        study_panel.panel(view, table, editing=editing) if isinstance(table, StudyTable) else None,
         blocks.side_by_side(
             blocks.attempt(lambda: _funnel(view), "How the cohort was reached"),
             blocks.card(

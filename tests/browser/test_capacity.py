@@ -137,6 +137,7 @@ def test_an_empty_cohort_or_rule_list_says_why_and_can_be_mended(server, page):
     page.locator("#criterion-test input").fill("200")
     page.keyboard.press("Enter")
     expect(page.locator("main")).to_contain_text("no patient is left after 'Age at least 200'")
+    expect(page.locator("h1")).to_have_text("There is no cohort yet")
     page.get_by_role("button", name="Remove: Age at least 200").click()
     expect(page.locator("h1")).to_contain_text("The cohort has")
     server.open(page, "/subgroups")

@@ -9,6 +9,7 @@ from openpyxl import load_workbook
 from PIL import Image
 from pptx import Presentation
 from pptx.dml.color import RGBColor
+from pptx.enum.text import MSO_ANCHOR
 from pptx.util import Pt
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
@@ -121,9 +122,11 @@ def test_a_template_gives_its_size_and_theme_and_none_of_its_slides(kind):
     assert_tidy(content, smallest=7)
 
 
-def test_a_figures_label_keeps_to_one_line_in_a_wide_font():
+def test_labels_and_footnotes_have_room_for_a_wide_font():
     content = export("deck", analysis_of(patients()), Options(), template=saved(Presentation()))
-    boxes = (shape for slide in slides(content) for shape in slide.shapes if shape.has_text_frame)
+    boxes = [shape for slide in slides(content) for shape in slide.shapes if shape.has_text_frame]
+    footnote = next(box for box in boxes if box.text.startswith("Uptake is the share"))
+    assert footnote.text_frame.vertical_anchor == MSO_ANCHOR.BOTTOM
     label = next(box for box in boxes if box.text == "Enrolled who have an event")
     size = label.text_frame.paragraphs[0].runs[0].font.size.pt
     assert 1.24 * stringWidth(label.text, BOLD, size) <= label.width.pt
