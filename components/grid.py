@@ -68,6 +68,8 @@ def grid(
             "enableCellTextSelection": True,
             "ensureDomOrder": True,
             "suppressFieldDotNotation": True,
+            # Otherwise a grid far down the page is blank to screen readers until scrolled to.
+            "suppressContentVisibilityAuto": True,
             **options,
         },
         style={"height": f"{112 + 42 * min(max(rows, 3), 12)}px"},
