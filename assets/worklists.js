@@ -4,10 +4,18 @@
 
   let opened = {};
 
+  // A half-written note outlasts closing the card, but not opening another patient's.
+  function mayLeaveNote() {
+    const unsaved = dash_component_api.getLayout("card-note")?.props.value?.trim();
+    return !unsaved || confirm("Your note on the last patient has not been added. Leave it?");
+  }
+
+  // False if the list has no such row.
   async function openRow(place) {
     const api = await grid();
     const row = api.getDisplayedRowAtIndex(place)?.data;
     if (!row) return false;
+    if (row.id !== opened.id && !mayLeaveNote()) return true;
     api.paginationGoToPage(Math.floor(place / api.paginationGetPageSize()));
     opened = { place, id: row.id };
     dash_clientside.set_props("card-open", { data: { case: row.id, at: Date.now() } });
@@ -20,8 +28,6 @@
   }
 
   async function openNext() {
-    const unsaved = document.getElementById("card-note").value.trim();
-    if (unsaved && !confirm("Your note has not been added. Leave it?")) return;
     // A case that was just closed has left the list, and the next one now has its place.
     const stayed = (await grid()).getDisplayedRowAtIndex(opened.place)?.data?.id === opened.id;
     if (!(await openRow(opened.place + stayed))) dash_clientside.set_props("card", { is_open: false });

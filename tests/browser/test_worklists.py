@@ -105,6 +105,7 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     expect(card.locator(".written p")).to_have_text(NOTE)
     expect(card.get_by_label("New note")).to_be_focused()
     assert accessibility_faults(manager) == []
+    check_a_half_written_note(manager, card)
 
     open_card(owner, "K02")
     manager.keyboard.press("Escape")
@@ -149,6 +150,17 @@ def test_from_a_policy_to_next_month_s_lists(server, owner, open_tab, tmp_path):
     owner.get_by_label("Find a person").fill("HYPERLINK K01 viewed")
     expect(owner.locator("#audit-count")).to_have_text(re.compile("^[2-9] actions"))
     expect(owner.locator(".ag-row").first).to_contain_text(MANAGER)
+
+
+def check_a_half_written_note(page, card):
+    card.get_by_label("New note").fill("Half")
+    page.keyboard.press("Escape")
+    expect(card).to_be_hidden()
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog"):
+        row(page, "K02").locator("[col-id=subgroup]").click()
+    expect(open_card(page, "K01").get_by_label("New note")).to_have_value("Half")
+    card.get_by_label("New note").fill("")
 
 
 def check_on_a_tablet(page):
