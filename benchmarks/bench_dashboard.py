@@ -12,13 +12,13 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from harness import Result, duration, population, within
+from harness import Result, population, within
 from playwright.sync_api import Browser, Page
+from visiting import SIZES, Visits, visit
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from driving import chromium, downloaded, new_page, serving, settle
 
-SIZES = (1_225, 100_000, 1_000_000)
 PATHS = (
     *("/", "/subgroups", "/cohort", "/validation", "/patients", "/scenarios", "/data"),
     *("/business", "/equity", "/optimise", "/present", "/present/show", "/evaluation"),
@@ -26,22 +26,6 @@ PATHS = (
     "/providers/scorecard?provider=Practice+1",
     *(f'/?method={{"kind":"{kind}"}}' for kind in ("optimised", "logistic", "boosted")),
 )
-VISIT = """async (url) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    const started = performance.now(), before = document.querySelector('.page').id;
-    history.pushState({}, '', url);
-    dispatchEvent(new CustomEvent('_dashprivate_pushstate'));
-    const busy = () => document.querySelector('.page').id === before
-        || document.querySelector('#waiting, [data-dash-is-loading=true], .grid-count:empty')
-        || document.querySelector('.chart:not(:has(.main-svg))');
-    let heard = started, silence = 0;
-    do {
-        await frame();
-        silence = Math.max(silence, performance.now() - heard);
-        if (document.querySelector('#waiting, #request.on')) heard = performance.now();
-    } while (busy());
-    return [(performance.now() - started) / 1000, silence / 1000];
-}"""
 DRAG = """async () => {
     const slider = document.getElementById('capacity-slider'), times = [];
     const set = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set;
@@ -61,26 +45,15 @@ def run() -> Iterator[Result]:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         yield within("Start to the first page, first time", start(browser, folder), 10)
         yield within("Start to the first page", start(browser, folder), 3)
-        times: dict[str, list[tuple[float, float]]] = {path: [] for path in PATHS}
-        silences = []
         with serving(folder) as server:
-            page = new_page(browser, [])
+            visits = Visits(page := new_page(browser, []))
             server.sign_in(page)
             for size in SIZES:
                 dataset = server.workspace.datasets.add_table("Simulated", population(size, 40))
                 for path in PATHS:
-                    url = f"{path}{'&' if '?' in path else '?'}dataset={dataset.id}"
-                    (cold, *warm), silent = zip(*(visit(page, url) for _ in range(4)), strict=True)
-                    times[path].append((cold, float(np.median(warm))))
-                    silences.append((max(silent), path, size))
-                    print(size, path, times[path][-1], max(silent), file=sys.stderr)
+                    visits.time(path, dataset.id, size)
                 yield from slider_and_exports(page, f"?dataset={dataset.id}", size)
-        for path, each in times.items():
-            measured = "; ".join(f"{duration(cold)} / {duration(warm)}" for cold, warm in each)
-            what = f"`{path}` cold / warm at 1,225; 100,000; 1M"
-            yield Result(what, measured, "warm under 500 ms", each[-1][1] < 0.5)
-        longest, path, size = max(silences)
-        yield within(f"The longest silence (`{path}` at {size:,})", longest, 1)
+        yield from visits.results()
 
 
 def start(browser: Browser, folder: str) -> float:
@@ -89,14 +62,6 @@ def start(browser: Browser, folder: str) -> float:
         page.goto(server.url)
         page.locator("#gain .main-svg").first.wait_for()
         return perf_counter() - started
-
-
-def visit(page: Page, url: str) -> tuple[float, float]:
-    """Its time, and its longest silence."""
-    page.evaluate(VISIT, "/nowhere")
-    seconds, silence = page.evaluate(VISIT, url)
-    assert not page.locator(".problem").count(), page.locator(".problem").inner_text()
-    return seconds, silence
 
 
 def slider_and_exports(page: Page, query: str, size: int) -> Iterator[Result]:
