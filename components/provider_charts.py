@@ -28,6 +28,8 @@ _LOOKS = {
     ONE: (theme.PALETTE[0], "square"),
 }
 _NEUTRAL = (theme.MUTED, "circle-open")
+# Plotly draws every point again each time that a legend or an axis makes it widen a margin.
+_ROOMY = {"l": 80, "r": 16, "t": 46, "b": 52}
 
 
 def scatter(
@@ -66,6 +68,7 @@ def scatter(
         for _, row in known[known.provider == marked].iterrows()
     ]
     chart |= {"annotations": [*chart.get("annotations", ()), *labels], "hovermode": "closest"}
+    chart.setdefault("margin", _ROOMY)
     graph = charts.graph(traces, graph_id={"provider_chart": name}, showlegend=True, **chart)
     if len(drawn) == len(known):
         return graph
