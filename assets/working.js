@@ -1,8 +1,8 @@
 // Watches Dash's requests. A slow one gets a progress bar and Cancel (see pages/_working.py), and a
 // failed one a message, since Dash tells only the console.
 (() => {
-  // Half a second is left for drawing a reply that comes just too soon for the panel.
-  const PATIENCE_MS = 500, POLL_MS = 300;
+  // The rest of the second is left for drawing a reply that comes just too soon for the panel.
+  const PATIENCE_MS = 400, POLL_MS = 300;
   const send = window.fetch, slow = new Set();
   const set = (id, props) => dash_clientside.set_props(id, props);
 
