@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import gc
 import os
 from typing import Annotated
 
@@ -27,6 +28,8 @@ def serve(
     """Serve the dashboard."""
     # Arrow's own allocator keeps freed memory for each thread, which doubles a busy server's size.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Nothing that start-up makes is garbage, and looking for some takes a sixth of its time.
+    gc.disable()
     import logging
     import webbrowser
     from threading import Thread
@@ -48,6 +51,8 @@ def serve(
         raise InputError("Write --public-url in full, like https://impactibility.example.")
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     app = create_app(store, urls=[f"http://{shown}", *filter(None, [public_url])])
+    gc.freeze()
+    gc.enable()
     try:
         server = waitress.create_server(
             app.server,
