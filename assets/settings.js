@@ -3,15 +3,28 @@
 window.dash_clientside = window.dash_clientside || {};
 
 (() => {
-  const LONGEST_HOLD_MS = 6000;
+  const LONGEST_HOLD_MS = 6000, NOTICED_WITHIN_MS = 500;
   let unanswered = [], sent = 0, holding = null, heldClick = null;
 
   function change(made) {
     unanswered = [...unanswered.filter(({ href }) => href === location.href), { ...made, href: location.href }];
-    clearTimeout(holding);
-    holding = setTimeout(release, LONGEST_HOLD_MS);
+    hold(LONGEST_HOLD_MS);
     dash_clientside.set_props("toast", { is_open: false });
     dash_clientside.set_props("change", { data: { changes: unanswered, number: ++sent } });
+  }
+
+  function hold(milliseconds) {
+    clearTimeout(holding);
+    holding = setTimeout(release, milliseconds);
+  }
+
+  // The header and the page are drawn separately, and the links of each carry the scenario.
+  async function releaseOnceDrawn(number) {
+    const marks = () => [...document.querySelectorAll("[data-drawn]")].map((each) => each.dataset.drawn);
+    const frame = () => new Promise(requestAnimationFrame), old = marks();
+    while (holding && number === sent && marks().some((mark) => old.includes(mark))) await frame();
+    await frame();
+    if (number === sent) release();
   }
 
   function release() {
@@ -20,6 +33,11 @@ window.dash_clientside = window.dash_clientside || {};
     holding = heldClick = null;
     click?.();
   }
+
+  // A tap's click comes before Dash has noticed the change.
+  addEventListener("change", ({ target }) => {
+    if (!holding && target.matches(".bound input")) hold(NOTICED_WITHIN_MS);
+  }, true);
 
   // Leaving a box to click a link or a button commits the box, so the click waits for the new page.
   addEventListener("click", (event) => {
@@ -54,11 +72,10 @@ window.dash_clientside = window.dash_clientside || {};
       const stillHere = unanswered[0].href === location.href;
       unanswered = [];
       if (refused || !stillHere) heldClick = null;
-      if (stillHere) dash_clientside.shell.go({ url: url ?? location.href });
-    },
-
-    drawn() {
-      if (!unanswered.length) requestAnimationFrame(() => unanswered.length || release());
+      const before = location.href;
+      if (stillHere) dash_clientside.shell.go({ url: url ?? before });
+      if (location.href === before) release();
+      else releaseOnceDrawn(number);
     },
   };
 })();

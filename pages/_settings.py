@@ -25,7 +25,6 @@ def register(site: Site) -> None:
     for function, dependencies in {
         "notice": every,
         "answered": [Input("changed", "data")],
-        "drawn": [Input("_pages_store", "data")],
     }.items():
         site.app.clientside_callback(
             ClientsideFunction("settings", function), *dependencies, prevent_initial_call=True

@@ -52,13 +52,12 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
     page = site.pages.get(module)
     query = {name: value for name, value in parameters.items() if isinstance(value, str)}
     fallback = View(site.workspace, user, Scenario())
-    view, ready = fallback, False
+    view, ready, address = fallback, False, address_of(page.path if page else "", query)
     try:
         view = View.from_query(site.workspace, user, query)
         if page is None:
             raise InputError("There is no page at this address.")
         view.require(page.role, signed_in=page.signed_in)
-        address = address_of(page.path, query)
         asked = _redraw if isinstance(_redraw, dict) else {}
         # A job could not find a visitor's practice lists, and the demo is small.
         in_request = user is None or asked.get("address") == address
@@ -72,12 +71,13 @@ def _draw(module: str, /, _redraw: Any = None, **parameters: Any) -> Component:
         content = _stand_ins.problem(error, page, view, query)
     in_use = view is not fallback
     header = _chrome.header(site.pages.values(), page, view, ready=ready, in_use=in_use)
-    set_props("chrome", {"children": header})
-    shown = {"data-dataset": view.scenario.dataset if in_use else ""}
+    drawn = {"data-drawn": address}
+    set_props("chrome", {"children": html.Div(header, **drawn)})
+    shown = {"data-dataset": view.scenario.dataset if in_use else "", **drawn}
     # The id makes the browser update a page in place, and replace it only with another page.
     return html.Div(content, id=f"page-{module.rpartition('.')[2]}", className="page", **shown)
 
 
 def address_of(path: str, query: dict[str, str]) -> str:
-    """Tells a finished job's page from any other that the user has moved on to."""
+    """Tells one drawn page from another, without repeating what the URL holds."""
     return sha256(json.dumps([path, query]).encode()).hexdigest()

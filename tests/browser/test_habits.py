@@ -68,6 +68,14 @@ def test_what_is_typed_and_clicked_ahead_of_a_slow_server_all_counts(server, pag
     assert json.loads(asked(page, "costs")) == costs
 
 
+def test_a_tap_on_a_link_straight_from_a_box_takes_its_value_along(server, page, dataset):
+    server.open(page, "/business")
+    page.get_by_label("Cost per enrollee").first.fill("500")
+    page.get_by_role("link", name="Present").click()
+    page.wait_for_url(re.compile("/present"))
+    assert json.loads(asked(page, "costs")) == {"cost_per_enrollee": 500}
+
+
 def test_a_refusal_names_the_box_in_its_units_and_goes_once_mended(server, page, dataset):
     server.open(page, "/business")
     toast = page.locator("#toast")
