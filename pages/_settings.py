@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Input, State, set_props
+from dash import ALL, ClientsideFunction, Input, Output, State
 from pydantic import ValidationError
 
 from impactibility.analytics.errors import InputError
@@ -30,8 +30,14 @@ def register(site: Site) -> None:
             ClientsideFunction("settings", function), *dependencies, prevent_initial_call=True
         )
 
-    @site.callback(Input("change", "data"), State(LOCATION, "pathname"), role=Role.VIEWER)
-    def apply_changes(view: View, sent: dict[str, Any], path: str) -> None:
+    # As an output, the answer to an earlier request is dropped and cannot overwrite the last one's.
+    @site.callback(
+        Output("changed", "data"),
+        Input("change", "data"),
+        State(LOCATION, "pathname"),
+        role=Role.VIEWER,
+    )
+    def apply_changes(view: View, sent: dict[str, Any], path: str) -> dict[str, Any]:
         url, refused = None, False
         for change in sent["changes"]:
             try:
@@ -40,7 +46,7 @@ def register(site: Site) -> None:
             except InputError as error:
                 tell(_refusal(change, error), "error")
                 refused = True
-        set_props("changed", {"data": {"number": sent["number"], "url": url, "refused": refused}})
+        return {"number": sent["number"], "url": url, "refused": refused}
 
 
 def _changed(view: View, change: dict[str, Any]) -> View:
